@@ -1,0 +1,1 @@
+"""One object from frame to frame, by its looks."""

@@ -1,0 +1,1 @@
+"""The `groundtrace` command: parse, call, show."""

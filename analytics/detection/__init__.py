@@ -1,0 +1,1 @@
+"""Frames to masks, blobs and detector boxes."""

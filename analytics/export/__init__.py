@@ -1,0 +1,1 @@
+"""Files and documents made from a run."""

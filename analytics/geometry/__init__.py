@@ -1,0 +1,1 @@
+"""The ground plane, lines and zones."""

@@ -1,0 +1,1 @@
+"""The durable queue, its worker, and the places where segments run."""

@@ -1,0 +1,1 @@
+"""Trajectories to crossings, speeds, visits and heatmaps."""

@@ -1,0 +1,1 @@
+"""The survey, one segment, joining and measuring."""

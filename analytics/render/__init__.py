@@ -1,0 +1,1 @@
+"""Charts, overlays and clips."""
