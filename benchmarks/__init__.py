@@ -1,0 +1,1 @@
+"""Accuracy and speed measurements. docs/benchmarks.md says how to run them."""
