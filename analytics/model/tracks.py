@@ -1,5 +1,6 @@
 """Trajectories in source pixels: what stage one stores, and all that stage two reads."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import IntEnum, IntFlag
@@ -84,7 +85,7 @@ class Samples:
 
     def by_track(self) -> Iterator["Samples"]:
         bounds = self.track_bounds()
-        for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+        for start, end in itertools.pairwise(bounds):
             yield self[start:end]
 
 
