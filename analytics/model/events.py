@@ -1,0 +1,192 @@
+"""What stage two stores, and all that reports read: tables of parallel arrays.
+
+Every row names its track, so that a correction applies without measuring again. Every track is
+measured, whatever its class. An unknown number is NaN, and unknown text is empty.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analytics.model.arrays import Bools, Floats, Ints
+
+Texts: TypeAlias = NDArray[np.str_]
+Blobs: TypeAlias = NDArray[np.object_]
+
+_PYTHON_TYPES: dict[Any, type] = {Ints: int, Floats: float, Bools: bool, Texts: str, Blobs: bytes}
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A table whose fields are its columns."""
+
+    table_name: ClassVar[str]
+
+    @classmethod
+    def columns(cls) -> dict[str, type]:
+        """Each column's name and Python type. Only a float can be NULL."""
+        return {field.name: _PYTHON_TYPES[field.type] for field in fields(cls)}
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[Any]]) -> Self:
+        """From tuples in the order of `columns`, in which None stands for NaN."""
+        kinds = cls.columns().values()
+        values = zip(*rows, strict=True) if rows else [()] * len(kinds)
+        dtypes = (object if kind is bytes else kind for kind in kinds)
+        return cls(*(np.array(v, dtype) for v, dtype in zip(values, dtypes, strict=True)))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        parts = [cls.from_rows([]), *parts]
+        return cls(*(np.concatenate([getattr(p, name) for p in parts]) for name in cls.columns()))
+
+    def to_rows(self) -> Iterator[tuple[Any, ...]]:
+        """Tuples of plain Python values in the order of `columns`, with None for NaN."""
+        return zip(*(plain_values(getattr(self, name)) for name in self.columns()), strict=True)
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: slice | Bools | Ints) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+def plain_values(values: NDArray[Any]) -> list[Any]:
+    """An array as Python values, with None for NaN."""
+    if values.dtype.kind == "f":
+        values = np.where(np.isfinite(values), values.astype(object), np.array(None))
+    return list(values.tolist())
+
+
+@dataclass(frozen=True)
+class TrackSummaries(Rows):
+    """A row for each track that has a sample outside the ignored areas."""
+
+    table_name = "tracks"
+
+    track_id: Ints
+    start_s: Floats
+    end_s: Floats
+    tracked_s: Floats  # without the gaps in which it was not seen
+    object_class: Texts  # as measured; corrections are applied when a report is built
+    length_m: Floats
+    width_m: Floats
+    height_m: Floats
+    staff_zone_s: Floats
+    # The one moment that stands for the track: its first crossing, or else where it is best seen.
+    time_s: Floats
+    x_px: Floats
+    y_px: Floats
+    speed_kmh: Floats
+    speed_sd_kmh: Floats
+    speed_reason: Texts  # why there is no speed
+
+
+@dataclass(frozen=True)
+class Crossings(Rows):
+    """A row for each passage of a ground centre over a line."""
+
+    table_name = "crossings"
+
+    track_id: Ints
+    line: Texts
+    direction: Texts
+    time_s: Floats
+    x_px: Floats
+    y_px: Floats
+    lane: Texts  # the lane zone in which it crossed
+    along_line: Floats  # 0 at the line's first point and 1 at its second
+    half_width: Floats  # of the object, as a share of the line
+    front_s: Floats  # the object covers the line from front_s to rear_s
+    rear_s: Floats
+    speed_kmh: Floats
+    speed_sd_kmh: Floats
+    speed_reason: Texts
+
+
+@dataclass(frozen=True)
+class Stays(Rows):
+    """A row for each merged stay in a zone, however short."""
+
+    table_name = "stays"
+
+    track_id: Ints
+    zone: Texts
+    enter_s: Floats
+    exit_s: Floats
+    cut_start: Bools  # it was already there when first seen
+    cut_end: Bools  # it was still there when last seen
+
+
+@dataclass(frozen=True)
+class Incidents(Rows):
+    """Wrong-way driving and forbidden stops. Speeding follows from the crossings."""
+
+    table_name = "incidents"
+
+    track_id: Ints
+    kind: Texts  # wrong_way or stopped
+    zone: Texts
+    start_s: Floats
+    end_s: Floats
+    x_px: Floats
+    y_px: Floats
+    distance_m: Floats  # driven against the lane
+
+
+@dataclass(frozen=True)
+class Travel(Rows):
+    """The time and distance of one track in one zone of a road during one minute."""
+
+    table_name = "travel"
+
+    track_id: Ints
+    zone: Texts
+    minute: Ints  # from the first frame
+    inside_s: Floats
+    # The net movement along the ground's two axes, so that jitter adds no distance.
+    dx_m: Floats
+    dy_m: Floats
+
+
+# The time that one track spent in one cell of the finest grid during one second of a minute.
+HEAT_CELL = np.dtype(
+    [("column", "<i2"), ("row", "<i2"), ("second", "u1"), ("standing", "?"), ("seconds", "<f4")]
+)
+
+
+@dataclass(frozen=True)
+class Heat(Rows):
+    """One track's cells during one minute. Packed, a day's two million cells are 30,000 rows."""
+
+    table_name = "heat"
+
+    track_id: Ints
+    minute: Ints  # from the first frame
+    cells: Blobs  # the bytes of an array of HEAT_CELL
+
+
+EVENT_TABLES: tuple[type[Rows], ...] = (TrackSummaries, Crossings, Stays, Incidents, Travel, Heat)
+
+R = TypeVar("R", bound=Rows)
+
+
+class Events:
+    """A run's event tables: `events[Crossings]`. Each is loaded when it is first asked for."""
+
+    def __init__(self, load: Callable[[type[Rows]], Rows]) -> None:
+        self._load = load
+        self._loaded: dict[type[Rows], Rows] = {}
+
+    @classmethod
+    def of(cls, *parts: Rows) -> "Events":
+        """From rows in memory: any number of parts of each table."""
+        return cls(lambda table: table.concatenate([p for p in parts if type(p) is table]))
+
+    def __getitem__(self, table: type[R]) -> R:
+        if table not in self._loaded:
+            self._loaded[table] = self._load(table)
+        return cast(R, self._loaded[table])

@@ -1,0 +1,102 @@
+"""All that a report reads, and all that the user can ask of it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Literal, TypeAlias
+
+from analytics.model.box import Size
+from analytics.model.coverage import Stretch
+from analytics.model.errors import InputError
+from analytics.model.events import Events
+from analytics.model.scene import Direction, Scene
+from analytics.model.table import Units
+from analytics.model.tracks import CLASSES
+
+Activity: TypeAlias = Literal["all", "standing", "walking"]
+
+_MINUTES_PER_DAY = 1440
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What the user says of one track. It outlives a change of scene."""
+
+    excluded: bool = False
+    object_class: str | None = None
+    staff: bool | None = None  # None leaves it to the staff zones; False overrules them
+
+    def __post_init__(self) -> None:
+        _check_class(self.object_class)
+
+
+@dataclass(frozen=True)
+class Study:
+    run_id: int
+    name: str
+    size_px: Size
+    duration_s: float
+    scene: Scene
+    coverage: tuple[Stretch, ...]
+    events: Events
+    # The first frame's local time. With a ZoneInfo, the clock follows daylight saving.
+    start_time: datetime | None = None
+    corrections: Mapping[int, Correction] = field(default_factory=dict)  # by track
+    warnings: tuple[str, ...] = ()  # about the footage
+
+    def local_time(self, time_s: float) -> datetime | None:
+        """What a clock on the site showed `time_s` after the first frame."""
+        start, elapsed = self.start_time, timedelta(seconds=time_s)
+        if start is None:
+            return None
+        if start.tzinfo is None:
+            return start + elapsed
+        return (start.astimezone(UTC) + elapsed).astimezone(start.tzinfo)
+
+
+@dataclass(frozen=True, slots=True)
+class ReportOptions:
+    """Filters and choices. An empty filter lets everything through."""
+
+    start_s: float = 0.0
+    end_s: float = math.inf
+    lines: tuple[str, ...] = ()
+    direction: Direction | None = None
+    zones: tuple[str, ...] = ()  # on a road, these also choose lanes
+    classes: tuple[str, ...] = ()
+    by: tuple[str, ...] = ()  # further splits, from the report's `splits`
+    bin_minutes: int | None = None  # None is the report's own default
+    units: Units = "metric"
+    cell_size: float | None = None  # of the heatmap: metres, or pixels without a calibration
+    activity: Activity = "all"
+    min_dwell_s: float = 5.0  # a shorter stay is a pass
+    free_headway_s: float = 4.0  # a vehicle this far behind the last one chooses its own speed
+    long_queue: int = 3  # people
+    opening_count: int = 0  # people in the shop at the first frame
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start_s < self.end_s:
+            raise InputError(
+                f"The period from {self.start_s:g} s to {self.end_s:g} s is not possible. "
+                "Give a start of 0 or more, and an end after it."
+            )
+        minutes = self.bin_minutes
+        if minutes is not None and (minutes < 1 or _MINUTES_PER_DAY % minutes):
+            raise InputError(
+                f"Bins of {minutes} minutes do not divide a day. Use 1, 5, 15, 30 or 60, say."
+            )
+        if self.cell_size is not None and not 0 < self.cell_size < math.inf:
+            raise InputError(
+                f"A cell size of {self.cell_size:g} is not possible. Give one above 0."
+            )
+        for name in ("min_dwell_s", "free_headway_s", "long_queue", "opening_count"):
+            if not 0 <= getattr(self, name) < math.inf:
+                raise InputError(f"{name} cannot be {getattr(self, name)}. Give 0 or more.")
+        for object_class in self.classes:
+            _check_class(object_class)
+
+
+def _check_class(name: str | None) -> None:
+    if name is not None and name not in CLASSES:
+        raise InputError(f"There is no class {name!r}. Use one of: {', '.join(CLASSES)}.")
