@@ -1,7 +1,5 @@
 """The product's colours: one set for the app, its charts, its pictures and its documents."""
 
-from pathlib import Path
-
 # Okabe and Ito's colours, which stay distinct under each common kind of colour blindness.
 BLUE = "#0072B2"
 ORANGE = "#E69F00"
@@ -32,7 +30,6 @@ HEAT = ("#3B0F70", "#8C2981", "#DE4968", "#FE9F6D", "#FCFDBF")  # over a dimmed 
 SHADES = ("#EEF5FA", SKY, BLUE, "#00304D")  # on paper
 
 FONT_FAMILY = "'Source Sans', 'Segoe UI', system-ui, 'DejaVu Sans', sans-serif"
-FONT_FOLDER = Path(__file__).with_name("fonts")
 
 
 def series_colour(index: int) -> str:

@@ -1,0 +1,77 @@
+"""An axis in seconds of the recording, labelled by the local clock where that is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from analytics.model.coverage import Stretch
+
+_MINUTE_S, _HOUR_S, _DAY_S = 60, 3600, 86400
+_STEPS_S = (
+    *(1, 2, 5, 10, 15, 30),
+    *(minutes * _MINUTE_S for minutes in (1, 2, 5, 10, 15, 30)),
+    *(hours * _HOUR_S for hours in (1, 2, 3, 6, 12)),
+    *(days * _DAY_S for days in (1, 2, 7, 28, 364)),
+)
+_MOST_TICKS = 8
+_THINNEST_HOLE = 0.003  # of the axis: a lost second in a day must still be seen
+
+
+@dataclass(frozen=True, slots=True)
+class TimeAxis:
+    start_s: float
+    end_s: float
+    holes: Sequence[Stretch] = ()
+    clock_start: datetime | None = None  # the local time of second 0
+
+    @property
+    def title(self) -> str:
+        if self.clock_start:
+            return f"Local time, from {self._clock(self.clock_start, self.start_s):%a %d %b %Y}"
+        return f"Time into the recording ({'h:mm:ss' if self.end_s >= _HOUR_S else 'm:ss'})"
+
+    def label(self, time_s: float, step_s: float = 1) -> str:
+        """A moment, to no more detail than moments `step_s` apart need."""
+        if self.clock_start:
+            clock = self._clock(self.clock_start, round(time_s))
+            day = f"{clock:%a} " if self.end_s - self.start_s > _DAY_S else ""
+            if step_s >= _DAY_S:
+                return f"{clock:%d %b}"
+            return day + clock.strftime("%H:%M" if step_s >= _MINUTE_S else "%H:%M:%S")
+        minutes, seconds = divmod(round(time_s), 60)
+        if self.end_s < _HOUR_S:
+            return f"{minutes}:{seconds:02}"
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+    def ticks(self) -> dict[float, str]:
+        """Labels at round times of the clock."""
+        span_s = self.end_s - self.start_s
+        step_s = next((s for s in _STEPS_S if span_s / s <= _MOST_TICKS), _STEPS_S[-1])
+        since_midnight_s = 0.0
+        if start := self.clock_start:
+            midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
+            since_midnight_s = (start - midnight).total_seconds()
+        first_s = self.start_s + -(self.start_s + since_midnight_s) % min(step_s, _DAY_S)
+        times_s = np.arange(first_s, self.end_s + 1e-6, step_s).tolist()
+        return {time_s: self.label(time_s, step_s) for time_s in times_s}
+
+    def shaded_s(self) -> list[tuple[float, float]]:
+        """The holes as drawn: on the axis, wide enough to see, and joined where they touch."""
+        thinnest_s = _THINNEST_HOLE * (self.end_s - self.start_s)
+        spans: list[tuple[float, float]] = []
+        for hole in self.holes:
+            if hole.end_s <= self.start_s or hole.start_s >= self.end_s:
+                continue
+            start_s = min(max(hole.start_s, self.start_s), self.end_s - thinnest_s)
+            end_s = min(max(hole.end_s, start_s + thinnest_s), self.end_s)
+            if spans and start_s <= spans[-1][1]:
+                start_s = spans.pop()[0]
+            spans.append((start_s, end_s))
+        return spans
+
+    @staticmethod
+    def _clock(start: datetime, time_s: float) -> datetime:
+        # Added in UTC, because adding to a local time ignores a change of the clocks.
+        return (start.astimezone(UTC) + timedelta(seconds=time_s)).astimezone(start.tzinfo)
