@@ -16,14 +16,16 @@ from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
 from analytics.video.reader import sparse_frames
 
-WORKING_PIXELS = 150_000
+WORKING_PIXELS = 480 * 270
+# A whole-number reduction is quicker and sharper, and worth this much more or less area.
+WHOLE_REDUCTION_SLACK = 0.16
 
 
 def choose_working_size(source: Size) -> Size:
-    """At most `WORKING_PIXELS`, by a whole-number reduction where one comes close."""
+    """About `WORKING_PIXELS`, and never more than the source has."""
     reduction = max(1.0, math.sqrt(source.width * source.height / WORKING_PIXELS))
-    if math.ceil(reduction) <= 1.2 * reduction:
-        reduction = math.ceil(reduction)
+    if abs((reduction / round(reduction)) ** 2 - 1) <= WHOLE_REDUCTION_SLACK:
+        reduction = round(reduction)
     if reduction == 1:
         return source
     width, height = (max(2, 2 * round(side / reduction / 2)) for side in source)
