@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from analytics.model.box import Point
+from analytics.model.box import Point, Size
 from analytics.model.settings import Kind
 
 ZoneRole: TypeAlias = Literal["display", "lane", "queue", "service", "staff"]
@@ -46,3 +46,4 @@ class Scene:
     ignore_px: tuple[Polygon, ...] = ()
     speed_limit_kmh: float | None = None
     frame_rate_hz: float | None = None
+    picture_size_px: Size | None = None  # of the picture that the scene was drawn on

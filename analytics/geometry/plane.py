@@ -1,0 +1,157 @@
+"""The map between the picture and the ground, and how well it is known."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from analytics.geometry.homography import depth, fit_homography, spread, transform
+from analytics.model.arrays import Bools, Floats
+from analytics.model.errors import InputError
+from analytics.model.scene import ControlPoint, Scene
+
+# Nearer the horizon than this, a position would be a guess: one pixel is two cars long.
+MAX_METRES_PER_PX = 10.0
+# How well a person clicks. It is all we know with four points; more points measure it.
+CLICK_SD_PX = 1.0
+# Below this `spread`, points are in line to within about a thousandth of their extent.
+MIN_SPREAD = 5e-4
+_MIN_SEPARATION = 1e-5  # of the points' extent
+
+
+@dataclass(frozen=True, eq=False)
+class GroundPlane:
+    """Points are (..., 2) arrays. Ground positions are float64, in the user's own frame."""
+
+    image_px: Floats  # (n, 2) control points
+    ground_m: Floats
+    origin_m: Floats  # (2,) taken off before any arithmetic, so that UTM loses no precision
+    to_local: Floats  # (3, 3) from pixels to metres from the origin; w > 0 below the horizon
+
+    @classmethod
+    def fit(cls, image_px: ArrayLike, ground_m: ArrayLike) -> "GroundPlane":
+        """Raises InputError, with the cause, for points that fix no plane."""
+        image, ground = np.array(image_px, np.float64), np.array(ground_m, np.float64)
+        _check_points(image, "in the picture")
+        _check_points(ground, "on the ground")
+        origin = ground.mean(axis=0)
+        plane = cls(image, ground, origin, fit_homography(image, ground - origin))
+        if (depth(plane.to_local, image) <= 0).any():
+            raise InputError(
+                "The calibration points are in a crossed order: no camera could see the ground "
+                "like this. Check that each point in the picture has its own ground coordinates."
+            )
+        if np.isnan(plane.to_ground(image)).any():
+            raise InputError(
+                f"The calibration makes one pixel span more than {MAX_METRES_PER_PX:g} m at one of "
+                "its points. Check the unit of the ground coordinates, and look for a typing error."
+            )
+        return plane
+
+    @staticmethod
+    def of_scene(scene: Scene) -> "GroundPlane | None":
+        """None without a calibration."""
+        return _fit_control_points(scene.calibration) if scene.calibration else None
+
+    def to_ground(self, points_px: ArrayLike) -> Floats:
+        """NaN beyond the horizon, and too close to it."""
+        points = np.asarray(points_px, np.float64)
+        return transform(self.to_local, points, min_depth=self.min_depth) + self.origin_m
+
+    def to_image(self, points_m: ArrayLike) -> Floats:
+        """NaN behind the camera."""
+        return transform(np.linalg.inv(self.to_local), np.asarray(points_m) - self.origin_m)
+
+    def jacobian(self, points_px: ArrayLike) -> Floats:
+        """(..., 2, 2): metres of ground x and y (rows) per pixel of x and y (columns)."""
+        points = np.asarray(points_px, np.float64)
+        local = transform(self.to_local, points)
+        slopes = self.to_local[:2, :2] - local[..., None] * self.to_local[2, :2]
+        return slopes / depth(self.to_local, points)[..., None, None]
+
+    def metres_per_px(self, points_px: ArrayLike) -> Floats:
+        """The most ground that one pixel spans there, in any direction."""
+        j = self.jacobian(points_px)
+        a, b, c, d = j[..., 0, 0], j[..., 0, 1], j[..., 1, 0], j[..., 1, 1]
+        return (np.hypot(a + d, b - c) + np.hypot(a - d, b + c)) / 2
+
+    @property
+    def handedness(self) -> int:
+        """1 if the ground's axes turn as the screen's do (y down); -1 if as a map's do (y up)."""
+        return 1 if np.linalg.det(self.to_local) > 0 else -1
+
+    @cached_property
+    def min_depth(self) -> float:
+        """The w at which a pixel spans MAX_METRES_PER_PX, going straight for the horizon."""
+        centre = self.image_px.mean(axis=0)
+        # Towards the horizon the span grows as 1 / w².
+        ratio = float(self.metres_per_px(centre)) / MAX_METRES_PER_PX
+        return float(depth(self.to_local, centre) * np.sqrt(ratio))
+
+    @cached_property
+    def hull_px(self) -> Floats:
+        """(k, 2) corners of the area that the control points surround."""
+        return np.array(shapely.MultiPoint(self.image_px).convex_hull.exterior.coords[:-1])
+
+    def inside_hull(self, points_px: ArrayLike) -> Bools:
+        x, y = np.moveaxis(np.asarray(points_px, np.float64), -1, 0)
+        return np.asarray(shapely.intersects_xy(shapely.Polygon(self.hull_px), x, y))
+
+    @cached_property
+    def click_sd_px(self) -> float:
+        """The control points' scatter about the fit, with CLICK_SD_PX as one more observation."""
+        misses_px = self.to_image(self.ground_m) - self.image_px
+        spare = misses_px.size - 8
+        return float(np.sqrt((np.nansum(misses_px**2) + CLICK_SD_PX**2) / (spare + 1)))
+
+    def distance_error(self, from_px: Floats, to_px: Floats) -> Floats:
+        """One standard deviation of the ground distance between pixels, as a share of it."""
+
+        def distance_m(matrix: Floats) -> Floats:
+            step = transform(matrix, to_px) - transform(matrix, from_px)
+            return np.hypot(step[..., 0], step[..., 1])
+
+        nominal = distance_m(self.to_local)
+        small = 1e-3  # keeps the change linear, and the horizon where it is
+        changes = [distance_m(self.to_local + small * d) - nominal for d in self._deviations]
+        with np.errstate(invalid="ignore"):
+            return np.asarray(np.linalg.norm(changes, axis=0) / small / nominal)
+
+    @cached_property
+    def _deviations(self) -> Floats:
+        """(k, 3, 3) independent one-sigma changes of `to_local`: a root of its covariance."""
+        step_px = 1e-3
+        nudges = step_px * np.eye(self.image_px.size).reshape(-1, *self.image_px.shape)
+        local = self.ground_m - self.origin_m
+        refits = np.array([fit_homography(self.image_px + nudge, local) for nudge in nudges])
+        slopes = (refits - self.to_local).reshape(-1, 9) / step_px
+        return np.asarray(self.click_sd_px * np.linalg.qr(slopes, mode="r").reshape(-1, 3, 3))
+
+
+@lru_cache(maxsize=8)
+def _fit_control_points(points: tuple[ControlPoint, ...]) -> GroundPlane:
+    return GroundPlane.fit([p.image_px for p in points], [p.ground_m for p in points])
+
+
+def _check_points(points: Floats, where: str) -> None:
+    if len(points) < 4:
+        raise InputError(
+            f"A calibration needs at least 4 points, and this one has {len(points)}. Add more."
+        )
+    if not np.isfinite(points).all():
+        raise InputError(f"A calibration point has no coordinates {where}. Fill them in.")
+    gaps = np.linalg.norm(points[:, None] - points, axis=-1)
+    twins = np.argwhere(np.triu(gaps <= _MIN_SEPARATION * gaps.max(), k=1))
+    if len(twins):
+        first, second = twins[0] + 1
+        raise InputError(
+            f"Calibration points {first} and {second} are duplicates: they are at the same place "
+            f"{where}. Move or remove one of them."
+        )
+    if spread(points) < MIN_SPREAD:
+        raise InputError(
+            f"The calibration points are collinear {where}: all, or all but one, lie on one "
+            "straight line. Use at least four points of which no three are in line."
+        )

@@ -1,0 +1,168 @@
+"""Reading and writing scene files. `geometry.checks.check_scene` checks the shapes in them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from analytics.model.box import Size
+from analytics.model.coordinates import control_points, rectangle_points
+from analytics.model.errors import InputError
+from analytics.model.scene import ControlPoint, Line, Scene, Zone
+from analytics.model.scene_schema import CalibrationEntry, SceneEntry
+
+MAX_SCENE_BYTES = 2_000_000
+MIN_CONTROL_POINTS = 4
+
+
+def read_scene(path: Path | str) -> Scene:
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_SCENE_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"{path}: the scene file cannot be read ({error.strerror}). Check the path."
+        ) from error
+    return parse_scene(content, str(path))
+
+
+def parse_scene(text: str | bytes, name: str = "scene") -> Scene:
+    """`name` is what messages call the input."""
+    try:
+        return _to_scene(SceneEntry.model_validate(_load_json(text)))
+    except ValidationError as error:
+        raise InputError(f"{name}: {_describe(error.errors()[0])}.") from error
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def scene_to_dict(scene: Scene) -> dict[str, Any]:
+    """The scene as its file has it, with the ground in metres and no defaults."""
+    points = [{"image": p.image_px, "ground": p.ground_m} for p in scene.calibration]
+    lines = [
+        {"name": line.name, "points": line.points_px, "inward": line.inward, "role": line.role}
+        for line in scene.lines
+    ]
+    zones = [
+        {
+            "name": zone.name,
+            "polygon": zone.polygon_px,
+            "role": zone.role,
+            "heading": zone.heading_px,
+            "no_stopping": zone.no_stopping,
+        }
+        for zone in scene.zones
+    ]
+    document = {
+        "kind": scene.kind,
+        "calibration": {"points": points} if points else None,
+        "lines": lines,
+        "zones": zones,
+        "ignore": scene.ignore_px,
+        "speed_limit_kmh": scene.speed_limit_kmh,
+        "frame_rate": scene.frame_rate_hz,
+        "picture_size": scene.picture_size_px,
+    }
+    try:
+        return SceneEntry.model_validate(document).model_dump(mode="json", exclude_defaults=True)
+    except ValidationError as error:
+        raise InputError(f"The scene cannot be saved: {_describe(error.errors()[0])}.") from error
+
+
+def scene_to_json(scene: Scene) -> str:
+    return _format(scene_to_dict(scene)) + "\n"
+
+
+def _format(value: Any, indent: str = "") -> str:
+    """JSON with one point, line or zone to a row, which is how people read and edit it."""
+    inner = indent + "  "
+    if isinstance(value, dict) and len(indent) < 4 and "name" not in value:
+        rows = [f'{inner}"{key}": {_format(item, inner)}' for key, item in value.items()]
+        return "{\n" + ",\n".join(rows) + f"\n{indent}}}"
+    if isinstance(value, list) and isinstance(value[0], dict | list):
+        rows = [inner + json.dumps(item, ensure_ascii=False) for item in value]
+        return "[\n" + ",\n".join(rows) + f"\n{indent}]"
+    return json.dumps(value)
+
+
+def _load_json(text: str | bytes) -> object:
+    if len(text) > MAX_SCENE_BYTES:
+        raise InputError(
+            f"a scene may be at most {MAX_SCENE_BYTES // 10**6} MB. Is this the right file?"
+        )
+    try:
+        content = text.removeprefix("\ufeff") if isinstance(text, str) else text
+        return json.loads(content, object_pairs_hook=_object_without_repeats, parse_int=_integer)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). "
+            "Look there for a missing or extra comma, quote or bracket."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise InputError("this is not UTF-8 text. Save the scene as UTF-8 JSON.") from error
+    except RecursionError as error:
+        raise InputError("nested far deeper than any scene. Is this the right file?") from error
+
+
+def _integer(digits: str) -> float:
+    # Python refuses to parse thousands of digits; as a float they fail the range checks instead.
+    return int(digits) if len(digits) < 20 else float(digits)
+
+
+def _object_without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if (key := _repeated(key for key, _ in pairs)) is not None:
+        raise InputError(f'the key "{key:.60}" is given twice. Keep one.')
+    return dict(pairs)
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _describe(error: ErrorDetails) -> str:
+    place = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in error["loc"]).lstrip(".")
+    if error["type"] == "missing":
+        return f"{place} is missing. Add it"
+    if error["type"] == "string_pattern_mismatch":
+        return f"{place} holds a control character, such as a line break. Remove it"
+    cause = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
+    cause = cause.replace("Tuple", "List").replace("tuple", "list").replace("Input", "This")
+    if isinstance(error["input"], str | int | float):
+        cause += f" (found {error['input']!r:.60})"
+    return f"{place}: {cause[0].lower()}{cause[1:]}" if place else cause
+
+
+def _to_scene(entry: SceneEntry) -> Scene:
+    for shapes, entries in (("lines", entry.lines), ("zones", entry.zones)):
+        if (name := _repeated(shape.name for shape in entries)) is not None:
+            raise InputError(f'two {shapes} are named "{name}". Give each its own name.')
+    return Scene(
+        kind=entry.kind,
+        calibration=_control_points(entry.calibration) if entry.calibration else (),
+        lines=tuple(Line(e.name, e.points, e.inward, e.role) for e in entry.lines),
+        zones=tuple(
+            Zone(e.name, tuple(e.polygon), e.role, e.heading, e.no_stopping) for e in entry.zones
+        ),
+        ignore_px=tuple(tuple(polygon) for polygon in entry.ignore),
+        speed_limit_kmh=entry.speed_limit_kmh,
+        frame_rate_hz=entry.frame_rate,
+        picture_size_px=Size(*entry.picture_size) if entry.picture_size else None,
+    )
+
+
+def _control_points(entry: CalibrationEntry) -> tuple[ControlPoint, ...]:
+    if rectangle := entry.rectangle:
+        if entry.points:
+            raise InputError("the calibration has both points and a rectangle. Keep one of them.")
+        return rectangle_points(rectangle.image, rectangle.width, rectangle.length, entry.unit)
+    if len(entry.points) < MIN_CONTROL_POINTS:
+        raise InputError(
+            f"a calibration needs at least {MIN_CONTROL_POINTS} points, and this one has "
+            f"{len(entry.points)}. Add more, or remove the calibration to count without speeds."
+        )
+    image_px, ground = [p.image for p in entry.points], [p.ground for p in entry.points]
+    return control_points(image_px, ground, entry.unit)

@@ -1,0 +1,126 @@
+"""The keys that a scene file may hold, and their limits."""
+
+import difflib
+import re
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+from analytics.model.coordinates import GroundUnit
+from analytics.model.scene import Direction, LineRole, ZoneRole
+from analytics.model.settings import Kind
+
+MAX_CONTROL_POINTS = 200
+MAX_SHAPES = 500  # each of lines, zones and ignored areas
+MAX_VERTICES = 1000
+MAX_NAME_CHARACTERS = 200
+MAX_PIXEL = 1e6
+MAX_GROUND = 1e9  # grid references with a zone prefix, in feet, stay below this
+
+_SPELLINGS = {"m": "metres", "meters": "metres", "utm": "metres", "ft": "feet"}
+
+
+def _fold_word(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    word = value.strip().casefold()
+    return _SPELLINGS.get(word, word)
+
+
+def _refuse_bool(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("this should be a number, not true or false")
+    return value
+
+
+_Word = BeforeValidator(_fold_word)
+_Number = Annotated[float, BeforeValidator(_refuse_bool), Field(allow_inf_nan=False)]
+_Pixel = Annotated[_Number, Field(ge=-MAX_PIXEL, le=MAX_PIXEL)]
+_Ground = Annotated[_Number, Field(ge=-MAX_GROUND, le=MAX_GROUND)]
+_Positive = Annotated[_Number, Field(gt=0, le=1000)]
+_Point = tuple[_Pixel, _Pixel]
+_Polygon = Annotated[list[_Point], Field(min_length=3, max_length=MAX_VERTICES)]
+_Name = Annotated[
+    str,
+    StringConstraints(
+        strip_whitespace=True,
+        min_length=1,
+        max_length=MAX_NAME_CHARACTERS,
+        pattern=r"^[^\x00-\x1f]*$",
+    ),
+]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_keys(cls, entry: Any) -> Any:
+        """Accept any letter case and word separator, and take null as "not given"."""
+        if not isinstance(entry, dict):
+            raise ValueError('this should be an object, {"key": value, ...}')
+        known = {key.replace("_", ""): key for key in cls.model_fields}
+        matched = {}
+        for written, value in entry.items():
+            bare = re.sub(r"[\s_-]", "", written).casefold()
+            if bare not in known:
+                nearest = known[difflib.get_close_matches(bare, known, n=1, cutoff=0)[0]]
+                raise ValueError(
+                    f'unknown key "{written:.60}". Did you mean "{nearest}"? '
+                    f"The keys here are {', '.join(cls.model_fields)}"
+                )
+            if known[bare] in matched:
+                raise ValueError(f'the key "{known[bare]}" is given twice. Keep one')
+            matched[known[bare]] = value
+        return {key: value for key, value in matched.items() if value is not None}
+
+
+class PointEntry(_Entry):
+    image: _Point
+    ground: tuple[_Ground, _Ground]
+
+
+class RectangleEntry(_Entry):
+    image: tuple[_Point, _Point, _Point, _Point]
+    width: _Positive
+    length: _Positive
+
+
+class CalibrationEntry(_Entry):
+    points: Annotated[list[PointEntry], Field(max_length=MAX_CONTROL_POINTS)] = []
+    rectangle: RectangleEntry | None = None
+    unit: Annotated[GroundUnit, _Word] = "metres"
+
+
+class LineEntry(_Entry):
+    name: _Name
+    points: tuple[_Point, _Point]
+    inward: Annotated[Direction, _Word] = "forward"
+    role: Annotated[LineRole, _Word] = "door"
+
+
+class ZoneEntry(_Entry):
+    name: _Name
+    polygon: _Polygon
+    role: Annotated[ZoneRole, _Word] = "display"
+    heading: tuple[_Point, _Point] | None = None
+    no_stopping: bool = False
+
+
+class SceneEntry(_Entry):
+    kind: Annotated[Kind, _Word]
+    calibration: CalibrationEntry | None = None
+    lines: Annotated[list[LineEntry], Field(max_length=MAX_SHAPES)] = []
+    zones: Annotated[list[ZoneEntry], Field(max_length=MAX_SHAPES)] = []
+    ignore: Annotated[list[_Polygon], Field(max_length=MAX_SHAPES)] = []
+    speed_limit_kmh: _Positive | None = None
+    frame_rate: Annotated[_Positive, Field(ge=0.01)] | None = None
+    picture_size: tuple[Annotated[int, Field(gt=0)], Annotated[int, Field(gt=0)]] | None = None
