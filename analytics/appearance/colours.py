@@ -1,0 +1,53 @@
+"""Colour bins, and how much each colour says "object" rather than "surroundings"."""
+
+import cv2
+import numpy as np
+
+from analytics.appearance.window import Window
+from analytics.model.arrays import Floats, Image, Ints
+from analytics.model.box import Size
+
+_LUMA_LEVELS = 8
+# Cameras rarely record strong colours, so chroma steps are narrow near grey. Grey itself lies in
+# the middle of a step: on an edge, noise would scatter it over four bins.
+_CHROMA_EDGES = 128 + np.array([-44, -26, -13, -4, 5, 14, 27, 45])
+_CHROMA_LEVELS = len(_CHROMA_EDGES) + 1
+BIN_COUNT = _LUMA_LEVELS * _CHROMA_LEVELS**2
+
+_GREYS = np.arange(256)
+_CHROMA_LEVEL = np.searchsorted(_CHROMA_EDGES, _GREYS, side="right")
+_BIN_TERMS = np.dstack(
+    [
+        _GREYS * _LUMA_LEVELS // 256 * _CHROMA_LEVELS**2,
+        _CHROMA_LEVEL * _CHROMA_LEVELS,
+        _CHROMA_LEVEL,
+    ]
+).astype(np.uint16)
+_SUM_OF_CHANNELS = np.ones((1, 3))
+_UNSEEN_SHARE = 1e-4  # keeps the ratio of two empty bins at zero
+
+
+def colour_bins(bgr: Image) -> Ints:
+    """(height, width) uint16: each pixel's bin, below BIN_COUNT."""
+    terms = cv2.LUT(cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb), _BIN_TERMS)
+    return np.asarray(cv2.transform(terms, _SUM_OF_CHANNELS), np.uint16)
+
+
+def object_and_ring(window: Window, bins: Ints) -> tuple[Floats, Floats]:
+    """The distributions of `bins` in the window's object box, and in the rest of the window."""
+    (width, height), (left, top) = window.object_size, window.margin
+    inside = np.bincount(bins[top : top + height, left : left + width].ravel(), minlength=BIN_COUNT)
+    ring = np.bincount(bins.ravel(), minlength=BIN_COUNT) - inside
+    return inside / (width * height), ring / (bins.size - width * height)
+
+
+def object_probability(inside: Floats, ring: Floats) -> Floats:
+    """(BIN_COUNT,) float32: the chance that a pixel of each colour is the object's."""
+    return np.asarray(inside / (inside + ring + _UNSEEN_SHARE), np.float32)
+
+
+def box_means(values: Floats, size: Size) -> Floats:
+    """The mean under each placement of a box that lies wholly inside the float32 image."""
+    means = cv2.blur(values, size, anchor=(0, 0))
+    rows, columns = values.shape
+    return np.asarray(means[: rows - size.height + 1, : columns - size.width + 1], np.float32)
