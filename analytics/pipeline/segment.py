@@ -1,0 +1,164 @@
+"""Stage one for one segment: a pure function of the files, its range, the settings and the survey."""
+
+import io
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from analytics.detection.change import Change
+from analytics.model.arrays import Floats, Image
+from analytics.model.box import Box, Size
+from analytics.model.coverage import Stretch
+from analytics.model.frame import Frame
+from analytics.model.recording import Recording
+from analytics.model.settings import AnalysisSettings
+from analytics.model.tracks import Samples
+from analytics.pipeline.passes import TrackingPass
+from analytics.pipeline.segments import Segment
+from analytics.pipeline.survey import Survey
+from analytics.tracking.boxes import as_array
+from analytics.tracking.outline import refine_outline
+from analytics.tracking.scale import Scale
+from analytics.tracking.track import Track
+from analytics.tracking.tracklet import TRAITS, Tracklet, tracklet_of
+from analytics.video.reader import read_frames
+from analytics.video.resample import whole
+
+Preview: TypeAlias = Callable[[], tuple[Image, Floats]]
+OnProgress: TypeAlias = Callable[[float, Preview], None]
+
+ANALYSIS_RATE_HZ = {"traffic": 13.0, "retail": 10.0}
+_OUTLINE_EVERY_S = {"traffic": 0.15, "retail": 0.45}
+_SMALLEST_OUTLINED_PX = 9  # working pixels of extent
+
+
+@dataclass(frozen=True, slots=True)
+class SegmentResult:
+    start_s: float
+    end_s: float
+    size_px: Size
+    samples: Samples  # unjoined pieces, numbered from 0 within the segment
+    traits: Floats  # (pieces,) of TRAITS
+    coverage: tuple[Stretch, ...]  # what could not be analysed
+
+    def tracklets(self) -> list[Tracklet]:
+        pieces = zip(self.samples.by_track(), self.traits, strict=True)
+        return [Tracklet(samples, np.array(traits, TRAITS)) for samples, traits in pieces]
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez(
+            buffer,
+            span_s=[self.start_s, self.end_s],
+            size_px=self.size_px,
+            traits=self.traits,
+            holes_s=[(hole.start_s, hole.end_s) for hole in self.coverage],
+            hole_states=[hole.state for hole in self.coverage],
+            **{field.name: getattr(self.samples, field.name) for field in fields(Samples)},
+        )
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "SegmentResult":
+        arrays = np.load(io.BytesIO(stored))
+        start_s, end_s = arrays["span_s"].tolist()
+        holes = zip(arrays["holes_s"].tolist(), arrays["hole_states"].tolist(), strict=True)
+        return cls(
+            start_s,
+            end_s,
+            Size(*arrays["size_px"].tolist()),
+            Samples(*(arrays[field.name] for field in fields(Samples))),
+            arrays["traits"],
+            tuple(Stretch(span[0], span[1], state) for span, state in holes),
+        )
+
+
+def track_segment(
+    recording: Recording,
+    segment: Segment,
+    settings: AnalysisSettings,
+    survey: Survey,
+    on_progress: OnProgress | None = None,
+) -> SegmentResult:
+    holes: list[Stretch] = []
+    frames = read_frames(
+        recording,
+        working_size=survey.working_size,
+        start_s=segment.lead_in_s,
+        end_s=segment.end_s,
+        max_rate_hz=ANALYSIS_RATE_HZ[settings.kind],
+        on_hole=holes.append,
+    )
+    scale = Scale.between(recording.size_px, survey.working_size)
+    pieces: list[Tracklet | None] = []
+    live: list[Track] = []
+    with closing(frames):
+        tracking = TrackingPass(survey, settings, segment.lead_in_s)
+        previous_s = segment.lead_in_s
+        for frame in frames:
+            change = tracking.step(frame)
+            live = tracking.tracker.tracks if tracking.tracker else []
+            pieces += [tracklet_of(track, scale, survey.working_size) for track in tracking.ended]
+            _outline(frame, change, live, survey, scale, _OUTLINE_EVERY_S[settings.kind])
+            if change.state != "analysed":
+                _extend(holes, Stretch(previous_s, frame.time_s, change.state))
+            previous_s = frame.time_s
+            if on_progress:
+                on_progress(
+                    max(frame.time_s, segment.start_s), partial(_preview, frame, live, survey)
+                )
+    pieces += [tracklet_of(track, scale, survey.working_size) for track in live]
+    return _result(segment, recording.size_px, [piece for piece in pieces if piece], holes)
+
+
+def _outline(
+    frame: Frame, change: Change, tracks: list[Track], survey: Survey, scale: Scale, every_s: float
+) -> None:
+    due = [
+        index
+        for index, track in enumerate(tracks)
+        if track.seen
+        and track.extent >= _SMALLEST_OUTLINED_PX
+        and frame.time_s - track.outlined_s >= every_s
+    ]
+    if not due:
+        return
+    empty_luma = survey.empty_luma_at(frame.time_s)
+    boxes_px = scale.all_to_source(as_array(track.box for track in tracks))
+    for index in due:
+        box_px, others_px = Box(*boxes_px[index].tolist()), np.delete(boxes_px, index, axis=0)
+        tracks[index].outlined_s = frame.time_s
+        tracks[index].outlines[frame.time_s] = refine_outline(
+            frame, empty_luma, change.mask, box_px, others_px
+        )
+
+
+def _extend(holes: list[Stretch], hole: Stretch) -> None:
+    if holes and holes[-1].state == hole.state and holes[-1].end_s == hole.start_s:
+        hole = replace(holes.pop(), end_s=hole.end_s)
+    holes.append(hole)
+
+
+def _preview(frame: Frame, tracks: list[Track], survey: Survey) -> tuple[Image, Floats]:
+    picture = frame.window(whole(frame.size_px), survey.working_size)
+    return picture, as_array(track.box for track in tracks if track.seen and track.travelled)
+
+
+def _result(
+    segment: Segment, size_px: Size, pieces: list[Tracklet], holes: list[Stretch]
+) -> SegmentResult:
+    for number, piece in enumerate(pieces):
+        piece.samples.track_id[:] = number
+    owned = (replace(hole, start_s=max(hole.start_s, segment.start_s)) for hole in holes)
+    return SegmentResult(
+        segment.start_s,
+        segment.end_s,
+        size_px,
+        Samples.concatenate([piece.samples for piece in pieces]),
+        np.array([piece.traits for piece in pieces], TRAITS),
+        tuple(hole for hole in owned if hole.end_s > hole.start_s),
+    )

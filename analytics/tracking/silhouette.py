@@ -1,0 +1,254 @@
+"""Shares the foreground out among the objects that stand on it.
+
+A silhouette is a small grid over an object's box: each cell has a colour and the chance that it
+is foreground. An object is placed where it explains the most foreground that its neighbours do
+not explain better, so two objects cannot live on the same pixels, and a hidden one stays hidden.
+"""
+
+import numpy as np
+
+from analytics.model.arrays import Floats, Image
+from analytics.model.kernel import kernel
+from analytics.detection.change import FOREGROUND
+
+ROWS, COLUMNS = 20, 14
+CHANCE = 3  # the plane after Y, Cb and Cr
+# Columns of the result of `assess`, as shares of the silhouette inside the picture.
+VISIBLE, FILLED, LIKENESS, CROWDED, INSIDE = range(5)
+
+_COLOUR_RANGE = 64.0  # the summed difference at which two colours have nothing in common
+_CHROMA_WEIGHT = 1.5
+_ANY_FOREGROUND = 0.35  # what foreground of the wrong colour is worth, of 1 for the right one
+_ON_BACKGROUND = -0.45
+_CAMOUFLAGE = 0.6  # what the right colour wins back on background
+_OUTSIDE = 0.55  # beyond the picture's edge: no pull either way
+_OWNER_LEAD = 0.1  # noise alone must not win a pixel from a neighbour
+_SOLID = 0.35  # the chance from which a cell covers what is behind it
+_EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the motion prior
+_WIDEST_SEARCH = 18  # cells
+
+
+def blank() -> Floats:
+    return np.zeros((4, ROWS, COLUMNS), np.float32)
+
+
+@kernel
+def _likeness(y: float, cb: float, cr: float, own_y: float, own_cb: float, own_cr: float) -> float:
+    chroma = abs(cb - own_cb) + abs(cr - own_cr)
+    distance = abs(y - own_y) + np.float32(_CHROMA_WEIGHT) * chroma
+    return max(np.float32(1) - distance * np.float32(1 / _COLOUR_RANGE), np.float32(0))  # type: ignore[return-value]
+
+
+@kernel
+def _cell_at(boxes: Floats, index: int, x: float, y: float) -> tuple[int, int]:
+    """The row and column of a point in an object's grid; the row is negative outside it."""
+    across = (x - boxes[index, 0]) / (boxes[index, 2] - boxes[index, 0])
+    down = (y - boxes[index, 1]) / (boxes[index, 3] - boxes[index, 1])
+    if 0 <= across < 1 and 0 <= down < 1:
+        return int(down * ROWS), int(across * COLUMNS)
+    return -1, 0
+
+
+@kernel
+def _neighbours(boxes: Floats, index: int, reach_x: float, reach_y: float) -> list[int]:
+    return [
+        other
+        for other in range(len(boxes))
+        if other != index
+        and boxes[other, 0] < boxes[index, 2] + reach_x
+        and boxes[other, 2] > boxes[index, 0] - reach_x
+        and boxes[other, 1] < boxes[index, 3] + reach_y
+        and boxes[other, 3] > boxes[index, 1] - reach_y
+    ]
+
+
+@kernel
+def _sample_surroundings(
+    yuv: Image,
+    mask: Image,
+    cells: Floats,
+    boxes: Floats,
+    index: int,
+    reach: tuple[int, int],
+    by_colour: bool,
+) -> Floats:
+    """Colours around an object on its own grid, and what a match would earn at each point.
+
+    Planes: Y, Cb, Cr, then the base, the slope on likeness and the floor of the earnings.
+    """
+    step_x = (boxes[index, 2] - boxes[index, 0]) / COLUMNS
+    step_y = (boxes[index, 3] - boxes[index, 1]) / ROWS
+    rows, columns = ROWS + 2 * reach[1], COLUMNS + 2 * reach[0]
+    grid = np.zeros((6, rows * columns), np.float32)
+    neighbours = _neighbours(boxes, index, reach[0] * step_x, reach[1] * step_y)
+    for row in range(rows):
+        y = boxes[index, 1] + (row - reach[1] + 0.5) * step_y
+        for column in range(columns):
+            x = boxes[index, 0] + (column - reach[0] + 0.5) * step_x
+            at = row * columns + column
+            if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                grid[3, at] = _OUTSIDE
+                continue
+            for plane in range(3):
+                grid[plane, at] = yuv[plane, int(y), int(x)]
+            if mask[int(y), int(x)] != FOREGROUND:
+                grid[3, at], grid[5, at] = _ON_BACKGROUND, -1
+                grid[4, at] = 1 - _ON_BACKGROUND if by_colour else _CAMOUFLAGE
+                continue
+            claim = 0.0
+            for other in neighbours:
+                r, c = _cell_at(boxes, other, x, y)
+                if r >= 0 and cells[other, CHANCE, r, c] > _SOLID:
+                    like = _likeness(
+                        grid[0, at], grid[1, at], grid[2, at],
+                        cells[other, 0, r, c], cells[other, 1, r, c], cells[other, 2, r, c],
+                    )  # fmt: skip
+                    claim = max(claim, _OWNER_LEAD + _ANY_FOREGROUND + (1 - _ANY_FOREGROUND) * like)
+            grid[3, at], grid[4, at] = _ANY_FOREGROUND - claim, 1 - _ANY_FOREGROUND
+    return grid
+
+
+@kernel
+def _earnings(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
+    """The silhouette's mean earnings at each offset into the flattened grid."""
+    earned = np.zeros(count, np.float32)
+    total = np.float32(1e-6)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            chance = own[CHANCE, row, column]
+            if chance < 0.15:
+                continue
+            total += chance
+            own_y, own_cb, own_cr = own[0, row, column], own[1, row, column], own[2, row, column]
+            start = row * stride + column
+            y, cb, cr = grid[0, start:], grid[1, start:], grid[2, start:]
+            base, slope, floor = grid[3, start:], grid[4, start:], grid[5, start:]
+            for at in range(count):
+                like = _likeness(y[at], cb[at], cr[at], own_y, own_cb, own_cr)
+                earned[at] += chance * max(base[at] + slope[at] * like, floor[at])
+    for at in range(count):
+        earned[at] /= total
+    return earned
+
+
+@kernel
+def _summit(before: float, peak: float, after: float) -> float:
+    bend = 2 * peak - before - after
+    return 0.5 * (after - before) / bend if bend > 1e-6 else 0.0
+
+
+@kernel
+def place(yuv: Image, mask: Image, cells: Floats, boxes: Floats, priors: Floats) -> None:
+    """Move `boxes` (n, 4), in order, to where their silhouettes (n, 4, ROWS, COLUMNS) fit best.
+
+    `priors` (n, 3) holds the deviations in x and y of each starting place (0 for one that must
+    stay), and 1 where colour alone counts because the object may be part of the background.
+    """
+    for index in range(len(boxes)):
+        if priors[index, 0] == 0:
+            continue
+        step_x = (boxes[index, 2] - boxes[index, 0]) / COLUMNS
+        step_y = (boxes[index, 3] - boxes[index, 1]) / ROWS
+        sd_x, sd_y = priors[index, 0] / step_x, priors[index, 1] / step_y
+        reach_x = min(int(3 * sd_x) + 2, _WIDEST_SEARCH)
+        reach_y = min(int(3 * sd_y) + 2, _WIDEST_SEARCH)
+        reach, stride = (reach_x, reach_y), COLUMNS + 2 * reach_x
+        grid = _sample_surroundings(yuv, mask, cells, boxes, index, reach, priors[index, 2] > 0)
+        score = _earnings(grid, cells[index], stride, 2 * reach_y * stride + 2 * reach_x + 1)
+        best, best_x, best_y = -np.inf, 0, 0
+        for y in range(2 * reach_y + 1):
+            for x in range(2 * reach_x + 1):
+                surprise = ((x - reach_x) / sd_x) ** 2 + ((y - reach_y) / sd_y) ** 2
+                score[y * stride + x] -= 0.5 * surprise / _EVIDENCE
+                if score[y * stride + x] > best:
+                    best, best_x, best_y = score[y * stride + x], x, y
+        at, move_x, move_y = (
+            best_y * stride + best_x,
+            best_x - reach_x + 0.0,
+            best_y - reach_y + 0.0,
+        )
+        if 0 < best_x < 2 * reach_x:
+            move_x += _summit(score[at - 1], score[at], score[at + 1])
+        if 0 < best_y < 2 * reach_y:
+            move_y += _summit(score[at - stride], score[at], score[at + stride])
+        for edge in range(4):
+            boxes[index, edge] += move_y * step_y if edge % 2 else move_x * step_x
+
+
+@kernel
+def _cover(
+    cells: Floats, boxes: Floats, neighbours: list[int], index: int, x: float, y: float
+) -> int:
+    """2 if an object in front covers the point, 1 if one behind is there too, otherwise 0."""
+    cover = 0
+    for other in neighbours:
+        row, column = _cell_at(boxes, other, x, y)
+        if row >= 0 and cells[other, CHANCE, row, column] > _SOLID:
+            cover = max(cover, 2 if other < index else 1)
+    return cover
+
+
+@kernel
+def assess(yuv: Image, mask: Image, cells: Floats, boxes: Floats) -> Floats:
+    """(n, 5): how well each object is seen. Objects come front first."""
+    shares = np.zeros((len(boxes), 5))
+    for index in range(len(boxes)):
+        own, neighbours = cells[index], _neighbours(boxes, index, 0.0, 0.0)
+        total = inside = uncovered = 1e-6
+        for row in range(ROWS):
+            y = boxes[index, 1] + (row + 0.5) / ROWS * (boxes[index, 3] - boxes[index, 1])
+            for column in range(COLUMNS):
+                x = boxes[index, 0] + (column + 0.5) / COLUMNS * (boxes[index, 2] - boxes[index, 0])
+                chance = own[CHANCE, row, column]
+                total += chance
+                if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                    continue
+                inside += chance
+                r, c = int(y), int(x)
+                filled = chance * (mask[r, c] == FOREGROUND)
+                cover = _cover(cells, boxes, neighbours, index, x, y)
+                shares[index, FILLED] += filled
+                shares[index, CROWDED] += chance * (cover > 0)
+                if cover < 2:
+                    uncovered += chance
+                    shares[index, VISIBLE] += filled
+                    shares[index, LIKENESS] += chance * _likeness(
+                        np.float32(yuv[0, r, c]), np.float32(yuv[1, r, c]), np.float32(yuv[2, r, c]),  # type: ignore[arg-type]
+                        own[0, row, column], own[1, row, column], own[2, row, column],
+                    )  # fmt: skip
+        for share in (VISIBLE, FILLED, CROWDED):
+            shares[index, share] /= inside
+        shares[index, LIKENESS] /= max(uncovered, 0.15 * inside)
+        shares[index, INSIDE] = inside / total
+    return shares
+
+
+@kernel
+def learn(
+    yuv: Image, mask: Image, cells: Floats, boxes: Floats, rates: Floats, shape: Floats
+) -> None:
+    """Move the uncovered cells of each silhouette towards what is seen. Objects come front first.
+
+    `rates` (n, 2) holds each object's rate, and how far its chances rest on the usual `shape`
+    (ROWS, COLUMNS) rather than on the mask.
+    """
+    for index in range(len(boxes)):
+        rate, usual = rates[index, 0], rates[index, 1]
+        if rate == 0:
+            continue
+        own, neighbours = cells[index], _neighbours(boxes, index, 0.0, 0.0)
+        for row in range(ROWS):
+            y = boxes[index, 1] + (row + 0.5) / ROWS * (boxes[index, 3] - boxes[index, 1])
+            for column in range(COLUMNS):
+                x = boxes[index, 0] + (column + 0.5) / COLUMNS * (boxes[index, 2] - boxes[index, 0])
+                if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                    continue
+                if rate < 1 and _cover(cells, boxes, neighbours, index, x, y) == 2:
+                    continue
+                r, c = int(y), int(x)
+                seen = usual * shape[row, column] + (1 - usual) * (mask[r, c] == FOREGROUND)
+                kept = (1 - rate) * own[CHANCE, row, column]
+                own[CHANCE, row, column] = kept + rate * seen
+                weight = rate * seen / (kept + rate * seen + 1e-6)
+                for plane in range(3):
+                    own[plane, row, column] += weight * (yuv[plane, r, c] - own[plane, row, column])
