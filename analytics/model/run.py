@@ -15,6 +15,24 @@ Phase: TypeAlias = Literal["waiting", "surveying", "tracking", "measuring", "don
 
 
 @dataclass(frozen=True, slots=True)
+class SourceFile:
+    """A file as it was when the run began."""
+
+    path: Path
+    size_bytes: int
+    modified_ns: int
+
+    @classmethod
+    def of(cls, path: Path) -> "SourceFile":
+        status = path.stat()
+        return cls(path.resolve(), status.st_size, status.st_mtime_ns)
+
+    def is_present(self) -> bool:
+        """The time is not compared, because restoring a backup changes it."""
+        return self.path.is_file() and self.path.stat().st_size == self.size_bytes
+
+
+@dataclass(frozen=True, slots=True)
 class RunFacts:
     id: int
     uuid: str  # tells this run from those of other databases
@@ -26,7 +44,7 @@ class RunFacts:
     version: str
     created_at: datetime
     finished_at: datetime | None
-    files: tuple[Path, ...]
+    sources: tuple[SourceFile, ...]
     size_px: Size
     duration_s: float
     start_time: datetime | None  # of the first frame, in `time_zone` where there is one
@@ -35,23 +53,16 @@ class RunFacts:
     track_count: int | None
     revision: int  # grows whenever the scene, the corrections, the figures or these facts change
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(source.path for source in self.sources)
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
     phase: Phase
     fraction: float  # 0 to 1, of the whole job
     remaining_s: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Correction:
-    """One of the user's changes to a track. None leaves that aspect as it was."""
-
-    id: int
-    track_id: int
-    excluded: bool | None
-    class_name: str | None
-    staff: bool | None
 
 
 @dataclass(frozen=True, slots=True)

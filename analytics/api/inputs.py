@@ -1,0 +1,173 @@
+"""Checks on what the user gives, made before anything is stored."""
+
+import difflib
+import math
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TypeAlias, get_args
+
+from analytics.model.box import Size
+from analytics.model.errors import InputError
+from analytics.model.scene import Scene
+from analytics.model.settings import AnalysisSettings, Kind, TrackerName
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Videos: TypeAlias = PathLike | Sequence[PathLike]
+
+MAX_NAME_LENGTH = 200
+MAX_NOTES_LENGTH = 10_000
+YEARS = range(1900, 3000)
+
+
+def video_paths(videos: Videos) -> list[Path]:
+    return [Path(videos)] if isinstance(videos, str | os.PathLike) else [Path(v) for v in videos]
+
+
+def load_scene(scene: Scene | PathLike) -> Scene:
+    """The scene exactly as it will read back from storage."""
+    from analytics.model.scene_file import parse_scene, read_scene, scene_to_json
+
+    return (
+        parse_scene(scene_to_json(scene)) if isinstance(scene, Scene) else read_scene(Path(scene))
+    )
+
+
+def scene_label(scene: Scene | PathLike | None) -> str:
+    """What a message about the scene starts with."""
+    return "" if scene is None or isinstance(scene, Scene) else f"{scene}: "
+
+
+def check_scene_fits(scene: Scene, settings: AnalysisSettings, size_px: Size, label: str) -> None:
+    from analytics.geometry.checks import check_scene
+
+    if scene.kind != settings.kind:
+        raise InputError(
+            f'{label}The scene\'s kind is "{scene.kind}", but the run\'s is "{settings.kind}". '
+            "Use a scene of that kind, or analyse the footage afresh with this scene's kind."
+        )
+    if scene.frame_rate_hz not in (None, settings.frame_rate_hz):
+        rate_hz = settings.frame_rate_hz
+        used = f"{rate_hz:g} frames a second" if rate_hz else "the footage's own times"
+        raise InputError(
+            f"{label}The scene's frame_rate is {scene.frame_rate_hz:g}, but the run uses {used}. "
+            "Remove frame_rate from the scene, or analyse the footage afresh with it."
+        )
+    try:
+        check_scene(scene, size_px)
+    except InputError as error:
+        raise InputError(f"{label}{error}") from error
+
+
+def choose_settings(
+    scene: Scene | None,
+    kind: Kind | None,
+    tracker: TrackerName,
+    detector: PathLike | None,
+    frame_rate_hz: float | None,
+) -> AnalysisSettings:
+    kind = kind or (scene.kind if scene else None)
+    if kind is None:
+        raise InputError("Say what was filmed: give --kind traffic or --kind retail, or a scene.")
+    _check_choice("kind", kind, get_args(Kind))
+    _check_choice("tracker", tracker, get_args(TrackerName))
+    if frame_rate_hz is None and scene:
+        frame_rate_hz = scene.frame_rate_hz
+    if frame_rate_hz is not None and not 0 < frame_rate_hz < math.inf:
+        raise InputError(f"A frame rate of {frame_rate_hz:g} is not possible. Give one above 0.")
+    if detector is not None and not Path(detector).is_file():
+        raise InputError(f"{detector}: there is no such file. Give the detector's .onnx file.")
+    return AnalysisSettings(
+        kind,
+        tracker,
+        str(Path(detector).resolve()) if detector else None,
+        float(frame_rate_hz) if frame_rate_hz else None,
+    )
+
+
+def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"There is no {what} {value!r}. Use one of: {', '.join(choices)}.")
+
+
+def default_name(videos: Sequence[Path], files: Sequence[Path], *, uploaded: bool) -> str:
+    """After the folder that the user chose, or else after the first file."""
+    if len(videos) == 1 and videos[0].is_dir() and not uploaded:
+        name = videos[0].resolve().name
+    else:
+        name = files[0].stem + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    return clean_name(name[:MAX_NAME_LENGTH].strip() or "Footage")
+
+
+def clean_name(name: str) -> str:
+    name = " ".join(_printable(name, "The name", MAX_NAME_LENGTH).split())
+    if not name:
+        raise InputError("The name is empty. Type one.")
+    return name
+
+
+def _printable(text: str, what: str, max_length: int) -> str:
+    """Without control characters and undecodable bytes, which databases and terminals mistreat."""
+    if len(text) > max_length:
+        raise InputError(f"{what} has {len(text):,} characters. Keep it to {max_length:,}.")
+    controls = {code: " " for code in (*range(32), *range(127, 160)) if chr(code) != "\n"}
+    return text.replace("\r\n", "\n").translate(controls).encode(errors="replace").decode()
+
+
+def details(
+    name: str | None, notes: str | None, start_time: datetime | str | None, time_zone: str | None
+) -> dict[str, object]:
+    """The columns of a run to change. None leaves one alone, and empty text clears it."""
+    changes: dict[str, object] = {}
+    if name is not None:
+        changes["name"] = clean_name(name)
+    if notes is not None:
+        changes["notes"] = _printable(notes, "The note", MAX_NOTES_LENGTH).strip()
+    if start_time is not None:
+        changes["start_time"] = parse_time(start_time).isoformat() if start_time else None
+    if time_zone is not None:
+        changes["time_zone"] = _zone_name(time_zone) if time_zone else None
+    return changes
+
+
+def parse_time(time: datetime | str) -> datetime:
+    try:
+        parsed = datetime.fromisoformat(time.strip().upper()) if isinstance(time, str) else time
+    except ValueError:
+        parsed = None
+    if parsed is None or parsed.year not in YEARS:
+        raise InputError(
+            f"The time {str(time)!r} cannot be read. Write the year first, as in "
+            "2025-05-14T08:30:00, with +02:00 after it if you know the offset."
+        )
+    return parsed
+
+
+def seconds_after(start: datetime | None, time: datetime | str) -> float:
+    if isinstance(time, str):
+        with suppress(ValueError):
+            return float(time)
+    moment = parse_time(time)
+    if start is None or (moment.tzinfo and not start.tzinfo):
+        lacking = "time zone" if start else "start time"
+        raise InputError(
+            f"{time} cannot be placed in a run with no {lacking}. "
+            "Give seconds from the first frame, or set it with `groundtrace describe`."
+        )
+    if start.tzinfo is None:
+        return (moment - start).total_seconds()
+    return moment.replace(tzinfo=moment.tzinfo or start.tzinfo).timestamp() - start.timestamp()
+
+
+def _zone_name(typed: str) -> str:
+    from zoneinfo import available_timezones
+
+    zones = {zone.lower(): zone for zone in available_timezones()}
+    key = typed.strip().lower().replace(" ", "_")
+    if key in zones:
+        return zones[key]
+    near = difflib.get_close_matches(key, zones, 1, cutoff=0.5)
+    example = zones[near[0]] if near else "Europe/Paris"
+    raise InputError(f"There is no time zone {typed!r}. Give a name such as {example}.")

@@ -1,0 +1,347 @@
+"""One recording's analysis: its job, its scene, its tracks and its figures."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import UUID
+
+import numpy as np
+from sqlalchemy import Connection, Row
+
+from analytics.api import inputs
+from analytics.jobs import queue
+from analytics.model.arrays import Image
+from analytics.model.coverage import Stretch
+from analytics.model.errors import InputError
+from analytics.model.events import Events, Rows
+from analytics.model.recording import Recording
+from analytics.model.run import Progress, RunFacts
+from analytics.model.scene import Scene
+from analytics.model.study import Correction, ReportOptions, Study
+from analytics.model.table import Table
+from analytics.model.tracks import Samples, Tracks
+from analytics.storage import corrections, events, jobs, runs, trajectories
+from analytics.storage.database import Database
+from analytics.storage.locks import discard_lock, is_locked
+
+if TYPE_CHECKING:
+    from analytics.api.workspace import Workspace
+    from analytics.measures.summary import Summary
+    from analytics.pipeline.survey import Survey
+
+PREVIEW_SEGMENTS = 6  # enough tracks to show where things go, at a cost that ignores the length
+
+
+def current_facts(database: Database, row: Row[Any]) -> RunFacts:
+    if row.state != "running" or is_locked(database, row.id):
+        return runs.facts_of(row)
+    with database.reading() as connection:  # its owner may just have finished it
+        latest = runs.read_run(connection, row.id)
+    facts = runs.facts_of(latest)
+    dead = latest.state == "running" and not is_locked(database, row.id)
+    return replace(facts, state="interrupted") if dead else facts
+
+
+class Run:
+    """A handle, from `Workspace`. Every method reads the database afresh."""
+
+    def __init__(self, workspace: "Workspace", run_id: int) -> None:
+        self.workspace, self.id = workspace, run_id
+        self._database = workspace.database
+
+    def __repr__(self) -> str:
+        return f"<Run {self.id} in {self._database.name}>"
+
+    def facts(self) -> RunFacts:
+        return current_facts(self._database, self._row())
+
+    def describe(
+        self,
+        *,
+        name: str | None = None,
+        notes: str | None = None,
+        start_time: datetime | str | None = None,
+        time_zone: str | None = None,
+    ) -> None:
+        """Change what is given; empty text clears. A time with no offset is the site's clock."""
+        changes = inputs.details(name, notes, start_time, time_zone)
+        with self._database.writing() as connection:
+            runs.read_run(connection, self.id, lock=True)
+            runs.update_run(connection, self.id, **changes)
+
+    # The job
+
+    def progress(self) -> Progress:
+        with self._database.reading() as connection:
+            runs.read_run(connection, self.id)
+            job = jobs.read_job(connection, self.id)
+        return Progress(job.phase, job.fraction, job.remaining_s) if job else Progress("done", 1, 0)
+
+    def preview_jpeg(self) -> bytes | None:
+        """A recent frame with its boxes, while the run is unfinished. It is not blurred."""
+        with self._database.reading() as connection:
+            job = jobs.read_job(connection, self.id)
+        return job.preview_jpeg if job else None
+
+    def cancel(self) -> None:
+        queue.cancel(self._database, self.id)
+
+    def retry(self) -> None:
+        """Queue an unfinished run for a worker, which goes on from its finished segments."""
+        queue.enqueue(self._database, self.id)
+
+    # The scene
+
+    def scene(self) -> Scene:
+        return runs.scene_of(self._row())
+
+    def scene_warnings(self) -> list[str]:
+        from analytics.geometry.checks import check_scene
+
+        return check_scene(self.scene(), self.facts().size_px)
+
+    def set_scene(self, scene: Scene | inputs.PathLike) -> None:
+        """At any time. A finished run is measured again, and its figures change with the scene."""
+        from analytics.model.scene_file import scene_to_json
+
+        facts, label, scene = self.facts(), inputs.scene_label(scene), inputs.load_scene(scene)
+        inputs.check_scene_fits(scene, facts.settings, facts.size_px, label)
+        text = scene_to_json(scene)
+        with self._database.writing() as connection:
+            if runs.read_run(connection, self.id, lock=True).state != "finished":
+                runs.update_run(connection, self.id, scene=text)
+                return
+        from analytics.measures.events import measure_tracks
+
+        measured = measure_tracks(self.track_batches(), scene, facts.size_px, self.coverage())
+        with self._database.writing() as connection:
+            runs.read_run(connection, self.id, lock=True)
+            events.replace_events(connection, self.id, measured)
+            runs.update_run(connection, self.id, scene=text)
+
+    # Pictures
+
+    def recording(self) -> Recording:
+        with self._database.reading() as connection:
+            return runs.read_recording(connection, self.id)
+
+    def survey(self) -> "Survey | None":
+        from analytics.pipeline.survey import Survey
+
+        stored = self._asset("survey")
+        return Survey.from_bytes(stored) if stored else None
+
+    def empty_scene_jpeg(self) -> bytes | None:
+        """At the source's size. None until the survey is done; it outlives the footage."""
+        return self._asset("empty_scene")
+
+    def empty_scene_bgr(self) -> Image | None:
+        import cv2
+
+        jpeg = self.empty_scene_jpeg()
+        return cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
+
+    def trajectories(self, limit: int = 300) -> Samples:
+        """A spread of tracks to draw. Before the run finishes, those of its finished segments."""
+        with self._database.reading() as connection:
+            row = runs.read_run(connection, self.id)
+            if row.state == "finished":
+                track_ids = _spread(list(range(1, row.track_count + 1)), limit)
+                return trajectories.read_tracks(connection, self.id, track_ids).samples
+            chosen = _spread(jobs.finished_segments(connection, self.id), PREVIEW_SEGMENTS)
+            stored = [jobs.read_segment(connection, self.id, index) for index in chosen]
+        return _segment_tracks([result for result in stored if result], limit)
+
+    # Results, of finished runs
+
+    def study(self) -> Study:
+        """All that reports read. Its event tables are loaded as they are needed."""
+        with self._database.reading() as connection:
+            row = self._finished_row(connection)
+            coverage = runs.read_coverage(connection, self.id)
+            corrected = corrections.read_corrections(connection, self.id)
+
+        def load(kind: type[Rows]) -> Rows:
+            with self._database.reading() as connection:
+                if runs.read_run(connection, self.id).scene != row.scene:
+                    raise InputError(f"The scene of run {self.id} has just changed. Ask again.")
+                return events.read_events(connection, self.id, kind)
+
+        facts = runs.facts_of(row)
+        return Study(
+            run_id=self.id,
+            name=facts.name,
+            size_px=facts.size_px,
+            duration_s=facts.duration_s,
+            scene=runs.scene_of(row),
+            coverage=coverage,
+            events=Events(load),
+            start_time=facts.start_time,
+            corrections=corrected,
+            warnings=facts.warnings,
+        )
+
+    def report(self, name: str, options: ReportOptions | None = None) -> Table:
+        from analytics.measures.reports import build_report
+
+        return build_report(name, self.study(), options or ReportOptions())
+
+    def summary(self, options: ReportOptions | None = None) -> "Summary":
+        """The headline figures, with the facts and warnings that belong beside them."""
+        from analytics.measures.summary import summarise
+
+        return summarise(self.study(), options or ReportOptions())
+
+    def compare(
+        self, after: "Run", own: ReportOptions | None = None, others: ReportOptions | None = None
+    ) -> Table:
+        """This run beside a later one, or beside itself with options that choose two periods."""
+        from analytics.measures.compare import compare
+
+        options = own or ReportOptions(), others or ReportOptions()
+        return compare(self.study(), after.study(), *options)
+
+    def seconds_at(self, time: datetime | str) -> float:
+        """Seconds from the first frame, of a time on the site's clock or of typed seconds."""
+        return inputs.seconds_after(self.facts().start_time, time)
+
+    def coverage(self) -> tuple[Stretch, ...]:
+        with self._database.reading() as connection:
+            self._finished_row(connection)
+            return runs.read_coverage(connection, self.id)
+
+    def track_batches(self) -> Iterator[Tracks]:
+        """Every track as stage one made it, in batches of bounded size."""
+        with self._database.reading() as connection:
+            self._finished_row(connection)
+        return trajectories.track_batches(self._database, self.id)
+
+    def track(self, track_id: int) -> Tracks:
+        with self._database.reading() as connection:
+            self._check_track(connection, track_id)
+            return trajectories.read_tracks(connection, self.id, [track_id])
+
+    def tracks_between(self, start_s: float, end_s: float) -> Tracks:
+        with self._database.reading() as connection:
+            self._finished_row(connection)
+            return trajectories.read_period(connection, self.id, start_s, end_s)
+
+    # Corrections
+
+    def corrections(self) -> dict[int, Correction]:
+        with self._database.reading() as connection:
+            return corrections.read_corrections(connection, self.id)
+
+    def correct(self, track_id: int, **changes: Any) -> None:
+        """Change a track's `excluded`, `object_class` or `staff`. Reports follow at once."""
+        with self._database.writing() as connection:
+            runs.update_run(connection, self.id)  # first, so that corrections take turns
+            self._check_track(connection, track_id)
+            before = corrections.read_corrections(connection, self.id).get(track_id, Correction())
+            if (after := replace(before, **changes)) != before:
+                corrections.add_correction(connection, self.id, int(track_id), after)
+
+    def undo_correction(self, track_id: int | None = None) -> None:
+        """Take back the latest change: that track's, or by default any."""
+        with self._database.writing() as connection:
+            runs.update_run(connection, self.id)
+            if not corrections.remove_last_correction(connection, self.id, track_id):
+                raise InputError(f"Run {self.id} has no such correction to undo.")
+
+    # Footage, and deleting
+
+    def has_footage(self) -> bool:
+        return all(source.is_present() for source in self.facts().sources)
+
+    def owns_footage(self) -> bool:
+        """Whether there are uploaded files, which `delete_footage` would delete."""
+        present = [file for file in self.facts().files if file.exists()]
+        return bool(self.workspace.uploads.holding(present))
+
+    def cache_folder(self) -> Path:
+        """For clips and other things made from the footage, which go when it does."""
+        folder = self._cache_path()
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def delete_footage(self) -> None:
+        """Delete uploaded files and clips, and keep the figures. Other files are never touched."""
+        uploads = self.workspace.uploads
+        own = uploads.holding(self.facts().files)
+        for other in self.workspace.runs():
+            if other.state != "finished" and own & uploads.holding(other.files):
+                raise InputError(
+                    f"Run {other.id} is not finished, and needs this footage. "
+                    "Let it finish, or delete that run."
+                )
+        for other in self.workspace.runs():
+            if other.id == self.id or own & uploads.holding(other.files):
+                Run(self.workspace, other.id)._delete_cache()
+        for upload_id in own:
+            uploads.delete(upload_id)
+        self.describe()  # pages that show the footage must refresh
+
+    def delete(self) -> None:
+        """Delete the run with its figures, and its uploaded files unless another run uses them."""
+        uploads = self.workspace.uploads
+        others = [facts for facts in self.workspace.runs() if facts.id != self.id]
+        in_use = uploads.holding(file for other in others for file in other.files)
+        # Files go first: if this is cut off, the run is still there to be deleted again.
+        self.cancel()
+        self._delete_cache()
+        for upload_id in uploads.holding(self.facts().files) - in_use:
+            uploads.delete(upload_id)
+        with self._database.writing() as connection:
+            runs.delete_run(connection, self.id)
+        discard_lock(self._database, self.id)
+
+    def _cache_path(self) -> Path:
+        return self.workspace.data_folder / "cache" / UUID(self._row().uuid).hex
+
+    def _delete_cache(self) -> None:
+        if (folder := self._cache_path()).exists():
+            shutil.rmtree(folder)
+
+    def _row(self) -> Row[Any]:
+        with self._database.reading() as connection:
+            return runs.read_run(connection, self.id)
+
+    def _asset(self, name: runs.Asset) -> bytes | None:
+        with self._database.reading() as connection:
+            return runs.read_asset(connection, self.id, name)
+
+    def _finished_row(self, connection: Connection) -> Row[Any]:
+        row = runs.read_run(connection, self.id)
+        if row.state != "finished":
+            raise InputError(
+                f"Run {self.id} is not finished, so it has no results. "
+                "Wait for it, or analyse the same footage again to resume it."
+            )
+        return row
+
+    def _check_track(self, connection: Connection, track_id: int) -> None:
+        count = self._finished_row(connection).track_count
+        if not 1 <= track_id <= count:
+            raise InputError(f"Run {self.id} has no track {track_id}. It has {count} tracks.")
+
+
+def _spread(items: list[int], limit: int) -> list[int]:
+    count = min(len(items), limit)
+    return [items[k * len(items) // count] for k in range(count)]
+
+
+def _segment_tracks(results: list[bytes], limit: int) -> Samples:
+    """Numbered afresh, since each segment counts its own."""
+    if not results:
+        return Samples.concatenate([])
+    from analytics.pipeline.segment import SegmentResult
+
+    tracks = [t for result in results for t in SegmentResult.from_bytes(result).samples.by_track()]
+    chosen = [tracks[k] for k in _spread(list(range(len(tracks))), limit)]
+    return Samples.concatenate(
+        [replace(track, track_id=np.full(len(track), k)) for k, track in enumerate(chosen, 1)]
+    )

@@ -1,0 +1,76 @@
+"""Footage that was given to the app. Only these files are ever deleted."""
+
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from analytics.model.errors import InputError
+
+_ID = re.compile(r"[0-9a-f]{32}")
+MAX_NAME_BYTES = 200  # file systems allow 255
+ABANDONED_AFTER_S = 24 * 3600
+
+
+class Uploads:
+    """Each upload is a folder with a random name, and holds one recording's files."""
+
+    def __init__(self, root: Path, files_of_runs: Callable[[], Iterable[Path]]) -> None:
+        self._root, self._files_of_runs = root, files_of_runs
+
+    def new(self) -> str:
+        """An upload's id. Its folder is made with its first file."""
+        return secrets.token_hex(16)
+
+    def folder(self, upload_id: str) -> Path:
+        if not _ID.fullmatch(upload_id):
+            raise InputError("That upload does not exist. Choose the files again.")
+        return self._root / upload_id
+
+    def path_for(self, upload_id: str, browser_name: str) -> Path:
+        """A new, empty file. It keeps the harmless part of the name, which may hold its time."""
+        folder = self.folder(upload_id)
+        if upload_id in self.in_use():
+            raise InputError("That upload is already being analysed. Start a new study.")
+        name = re.sub(r"[^\w .()+,-]", "_", re.split(r"[/\\]", browser_name)[-1])
+        name = name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore").strip(". ")
+        path = folder / (name or "video")
+        try:
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(exist_ok=True)
+            path.touch(exist_ok=False)
+        except OSError as error:
+            if path.exists():
+                raise InputError(f"Two files are named {path.name}. Rename one of them.") from None
+            raise InputError(
+                f"Uploads cannot be stored in {self._root} ({error.strerror}). "
+                "Make room, or set GROUNDTRACE_DATA to a folder that can be written to."
+            ) from error
+        return path
+
+    def discard(self, upload_id: str) -> None:
+        """Delete an upload that did not become a run."""
+        if upload_id not in self.in_use():
+            self.delete(upload_id)
+
+    def delete(self, upload_id: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self.folder(upload_id))
+
+    def discard_abandoned(self) -> None:
+        """Delete uploads that no run has, and that nothing has been written to for a day."""
+        for upload_id in self.holding(self._root.glob("*/*")) - self.in_use():
+            written = max(file.stat().st_mtime for file in self.folder(upload_id).iterdir())
+            if time.time() - written > ABANDONED_AFTER_S:
+                self.delete(upload_id)
+
+    def in_use(self) -> set[str]:
+        return self.holding(self._files_of_runs())
+
+    def holding(self, files: Iterable[Path]) -> set[str]:
+        """The uploads in which any of `files` lie."""
+        folders, root = {file.parent for file in files}, self._root.resolve()
+        return {f.name for f in folders if _ID.fullmatch(f.name) and f.parent.resolve() == root}

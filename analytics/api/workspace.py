@@ -1,0 +1,187 @@
+"""A database with its data folder: where runs are made and found."""
+
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from datetime import datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Self
+
+from analytics.api import inputs
+from analytics.api.inputs import PathLike, Videos
+from analytics.api.run import Run, current_facts
+from analytics.api.samples import SAMPLES, Sample
+from analytics.api.submission import Submission, prepare
+from analytics.api.uploads import Uploads
+from analytics.jobs import queue, worker
+from analytics.model.box import Size
+from analytics.model.errors import InputError
+from analytics.model.run import Progress, RunFacts, SavedScene
+from analytics.model.scene import Scene
+from analytics.model.settings import Kind, TrackerName
+from analytics.storage import jobs, runs, saved_scenes
+from analytics.storage.database import Database
+
+
+class Workspace:
+    """`db` is a path or an SQLAlchemy URL; by default $GROUNDTRACE_DB, else ./groundtrace.db.
+
+    The database is created or migrated here. A workspace may be shared between threads.
+    """
+
+    def __init__(self, db: PathLike | None = None) -> None:
+        self.database = Database(os.fspath(db or os.getenv("GROUNDTRACE_DB") or "groundtrace.db"))
+        file = self.database.file or Path("groundtrace")
+        folder = os.getenv("GROUNDTRACE_DATA") or file.with_name(f"{file.stem}-data")
+        self.data_folder = Path(folder).resolve()
+        self.uploads = Uploads(self.data_folder / "uploads", self._files_of_runs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def analyze(
+        self,
+        videos: Videos,
+        *,
+        scene: Scene | PathLike | None = None,
+        kind: Kind | None = None,
+        name: str | None = None,
+        tracker: TrackerName = "auto",
+        detector: PathLike | None = None,
+        frame_rate_hz: float | None = None,
+        start_time: datetime | str | None = None,
+        time_zone: str | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> Run:
+        """Analyse one camera's files or folders now, and return the finished run.
+
+        An unfinished run of the same files, settings and version is resumed. `workers` local
+        processes do the work, or the Dask cluster at `scheduler`; the result is the same.
+        """
+        if workers is not None and workers < 1:
+            raise InputError(f"There cannot be {workers} workers. Give 1 or more.")
+        if scheduler and not find_spec("distributed"):
+            raise InputError(
+                "A scheduler needs Dask. Install Groundtrace with its `cluster` extra."
+            )
+        details = inputs.details(name, None, start_time, time_zone)
+        submission = prepare(videos, scene, kind, tracker, detector, frame_rate_hz)
+        from analytics.jobs.runner import Placement, run_job
+
+        run, is_new = self._find_or_add(submission)
+        with queue.claim(self.database, run.id, as_worker=False) as claimed:
+            if not claimed:
+                raise InputError(
+                    f"Run {run.id} is analysing this footage now, in another process. "
+                    "Wait for it to finish, or stop it and give this command again to resume."
+                )
+            self._apply(run, submission, details)
+            try:
+                run_job(self.database, run.id, Placement(workers, scheduler), on_progress)
+            except InputError:
+                self._forget_if_fruitless(run, is_new)
+                raise
+        return run
+
+    def submit(
+        self,
+        videos: Videos,
+        *,
+        scene: Scene | PathLike | None = None,
+        kind: Kind | None = None,
+        name: str | None = None,
+        tracker: TrackerName = "auto",
+        detector: PathLike | None = None,
+        frame_rate_hz: float | None = None,
+        start_time: datetime | str | None = None,
+        time_zone: str | None = None,
+    ) -> Run:
+        """Check the input as `analyze` does, and queue the run for a `worker`."""
+        details = inputs.details(name, None, start_time, time_zone)
+        submission = prepare(videos, scene, kind, tracker, detector, frame_rate_hz)
+        run, _ = self._find_or_add(submission)
+        self._apply(run, submission, details)
+        queue.enqueue(self.database, run.id)
+        return run
+
+    def worker(self) -> AbstractContextManager[None]:
+        """While this is open, a process works through the queue. Several may run at once."""
+        return worker.supervised_worker(self.database)
+
+    def runs(self) -> list[RunFacts]:
+        """The newest first."""
+        with self.database.reading() as connection:
+            rows = runs.read_runs(connection)
+        return [current_facts(self.database, row) for row in rows]
+
+    def run(self, run_id: int | None = None) -> Run:
+        """By default, the newest finished run."""
+        with self.database.reading() as connection:
+            if run_id is not None:
+                return Run(self, runs.read_run(connection, run_id).id)
+            finished = [row.id for row in runs.read_runs(connection) if row.state == "finished"]
+        if not finished:
+            raise InputError(
+                f"The database {self.database.name} has no finished run. "
+                "Make one with `groundtrace analyze`, or name another database with --db."
+            )
+        return Run(self, finished[0])
+
+    def samples(self) -> tuple[Sample, ...]:
+        return SAMPLES
+
+    def open_sample(self, name: str) -> Run:
+        """The sample's newest run. If it has none that is finished, one is queued."""
+        sample = next((sample for sample in SAMPLES if sample.name == name), None)
+        if sample is None:
+            names = " and ".join(sample.name for sample in SAMPLES)
+            raise InputError(f"There is no sample {name!r}. There are {names}.")
+        for facts in self.runs():
+            if facts.files == (sample.video.resolve(),) and facts.state in ("finished", "running"):
+                return Run(self, facts.id)
+        return self.submit(sample.video, scene=sample.scene_file, name=sample.title)
+
+    def save_scene(self, name: str, scene: Scene, size_px: Size) -> None:
+        """Keep a scene for the camera's next recording. It replaces one of the same name."""
+        saved = SavedScene(inputs.clean_name(name), inputs.load_scene(scene), size_px)
+        with self.database.writing() as connection:
+            saved_scenes.save_scene(connection, saved)
+
+    def saved_scenes(self) -> list[SavedScene]:
+        with self.database.reading() as connection:
+            return saved_scenes.read_scenes(connection)
+
+    def delete_saved_scene(self, name: str) -> None:
+        with self.database.writing() as connection:
+            saved_scenes.delete_scene(connection, name)
+
+    def _files_of_runs(self) -> list[Path]:
+        return [file for facts in self.runs() for file in facts.files]
+
+    def _find_or_add(self, submission: Submission) -> tuple[Run, bool]:
+        recording = submission.recording
+        uploaded = bool(self.uploads.holding(recording.paths))
+        name = inputs.default_name(submission.videos, recording.paths, uploaded=uploaded)
+        run_id, is_new = queue.find_or_add(self.database, recording, submission.settings, name)
+        return Run(self, run_id), is_new
+
+    def _apply(self, run: Run, submission: Submission, details: dict[str, object]) -> None:
+        with self.database.writing() as connection:
+            runs.update_run(connection, run.id, **details)
+        if submission.scene:
+            run.set_scene(submission.scene)
+
+    def _forget_if_fruitless(self, run: Run, is_new: bool) -> None:
+        """Input that proves unusable leaves no run, but work that can be resumed is kept."""
+        with self.database.writing() as connection:
+            if is_new and not jobs.finished_segments(connection, run.id):
+                runs.delete_run(connection, run.id)

@@ -1,0 +1,136 @@
+"""Commands that make or change a run's figures."""
+
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from analytics.cli import console
+from analytics.cli.options import (
+    Db,
+    Name,
+    NamedRun,
+    RunNumber,
+    Start,
+    TimeZone,
+    Tracker,
+    open_workspace,
+)
+from analytics.model.errors import InputError
+from analytics.model.settings import Kind
+
+if TYPE_CHECKING:
+    from analytics.api import Run
+
+
+def serve(
+    host: Annotated[
+        str, Option(metavar="H", help="Any address but loopback needs $GROUNDTRACE_PASSWORD.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=1, max=65535)] = 8501,
+    db: Db = None,
+) -> None:
+    """Start the app."""
+    from analytics.ui import server
+
+    server.serve(host, port, db)
+
+
+def analyze(
+    videos: Annotated[
+        list[Path], Argument(metavar="VIDEO...", help="One camera's files, or a folder of them.")
+    ],
+    scene: Annotated[
+        Path | None, Option(metavar="FILE", help="The calibration, lines and zones, as JSON.")
+    ] = None,
+    kind: Annotated[
+        Kind | None, Option(case_sensitive=False, help="Needed if there is no scene.")
+    ] = None,
+    name: Name = None,
+    tracker: Tracker = "auto",
+    detector: Annotated[
+        Path | None, Option(metavar="MODEL.onnx", help="Adds classes, and splits crowds.")
+    ] = None,
+    fps: Annotated[float | None, Option(metavar="N", help="Overrides the files' times.")] = None,
+    start: Start = None,
+    time_zone: TimeZone = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Default: as many as the machine can use.")
+    ] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on Dask.")] = None,
+    queue: Annotated[
+        bool, Option("--queue", help="Leave the work to the app or to `groundtrace worker`.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Analyse a recording, or resume its unfinished run."""
+    if queue and (workers or scheduler):
+        raise InputError("A queued run is placed by its worker. Drop --workers and --scheduler.")
+    request: dict[str, Any] = {
+        "scene": scene,
+        "kind": kind,
+        "name": name,
+        "tracker": tracker,
+        "detector": detector,
+        "frame_rate_hz": fps,
+        "start_time": start,
+        "time_zone": time_zone,
+    }
+    with open_workspace(db) as workspace:
+        if queue:
+            run = workspace.submit(videos, **request)
+            console.warn(run.facts().warnings)
+            console.emit(f"Run {run.id} is queued.")
+            return
+        try:
+            with console.progress_display() as show:
+                run = workspace.analyze(
+                    videos, **request, workers=workers, scheduler=scheduler, on_progress=show
+                )
+        except KeyboardInterrupt:
+            console.say("Stopped. Give the same command again to go on from here.")
+            raise
+        _show_summary(run)
+
+
+def measure(
+    scene: Annotated[Path, Option(metavar="FILE", help="The new scene.")],
+    run_id: RunNumber = None,
+    db: Db = None,
+) -> None:
+    """Measure stored tracks with a new scene. Reads no video."""
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        run.set_scene(scene)
+        if run.facts().state == "finished":
+            _show_summary(run)
+        else:
+            console.emit(f"Run {run.id} will be measured with this scene when it finishes.")
+
+
+def retry(run_id: NamedRun, db: Db = None) -> None:
+    """Queue an unfinished run for the app or a worker."""
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        run.retry()
+        console.emit(f"Run {run.id} is {run.facts().state}.")
+
+
+def worker(db: Db = None) -> None:
+    """Work through queued runs until stopped."""
+    with open_workspace(db) as workspace, workspace.worker():
+        console.say(f"Working through the queue of {workspace.database.name}. Ctrl-C stops.")
+        threading.Event().wait()
+
+
+def _show_summary(run: "Run") -> None:
+    facts, summary = run.facts(), run.summary()
+    console.warn([*summary.warnings, *run.scene_warnings()])
+    tracks = f"{facts.track_count:,} track{'' if facts.track_count == 1 else 's'}"
+    lines = [f"Run {run.id}, {facts.name}: {tracks} in {console.clock(facts.duration_s)}"]
+    width = max((len(figure.column.label) for figure in summary.figures), default=0)
+    for figure in summary.figures:
+        detail = f"  ({figure.detail})" if figure.detail else ""
+        lines.append(f"  {figure.column.label:<{width}}  {figure.text}{detail}")
+    console.emit("\n".join(lines))

@@ -1,0 +1,85 @@
+"""The `groundtrace` command. Commands import what they need when they run, so `--help` is quick."""
+
+import gc
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from analytics import __version__
+from analytics.cli import analysis, footage, management, results
+from analytics.model.errors import Cancelled, InputError
+
+UNUSABLE_INPUT = 2
+FAILED = 1
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    analysis.serve,
+    analysis.analyze,
+    management.runs,
+    analysis.measure,
+    results.report,
+    results.compare,
+    results.export,
+    management.describe,
+    management.correct,
+    management.delete,
+    management.cancel,
+    analysis.retry,
+    analysis.worker,
+    footage.masks,
+    footage.follow,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"groundtrace {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Speeds, counts, dwell times and heatmaps from a fixed camera's footage."""
+
+
+def run(arguments: list[str]) -> int:
+    """Returns the exit status. What users can mend is a message, never a traceback."""
+    try:
+        app(arguments, prog_name="groundtrace")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return UNUSABLE_INPUT
+    except Exception as error:
+        from analytics.api import StorageError, WorkerLost
+
+        if not isinstance(error, Cancelled | StorageError | WorkerLost):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return FAILED
+    return 0
+
+
+def main() -> None:
+    # The matrices here are tiny, and idle BLAS threads spin on cores that decoding needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million lasting objects, which the default setting scans over and over.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()  # and which need no last scan at exit
+    sys.exit(status)

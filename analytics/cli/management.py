@@ -1,0 +1,123 @@
+"""Commands that list, label, correct and delete runs."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from analytics.cli import console
+from analytics.cli.options import Db, Name, NamedRun, RunNumber, Start, TimeZone, open_workspace
+from analytics.model.errors import InputError
+
+if TYPE_CHECKING:
+    from analytics.model.run import RunFacts
+
+
+def runs(
+    format: Annotated[Literal["table", "csv", "json"], Option(case_sensitive=False)] = "table",
+    db: Db = None,
+) -> None:
+    """List what has been analysed."""
+    from analytics.api.listing import runs_table
+    from analytics.export.tables import table_text
+
+    with open_workspace(db) as workspace:
+        found = workspace.runs()
+        if found or format != "table":
+            console.emit(table_text(runs_table(found), format))
+        else:
+            console.say(f"Nothing has been analysed in {workspace.database.name} yet.")
+
+
+def describe(
+    run_id: RunNumber = None,
+    name: Name = None,
+    notes: Annotated[str | None, Option(metavar="TEXT", help="Site, weather, roadworks.")] = None,
+    start: Start = None,
+    time_zone: TimeZone = None,
+    db: Db = None,
+) -> None:
+    """Show a run's details, and change those that are given."""
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        if any(value is not None for value in (name, notes, start, time_zone)):
+            run.describe(name=name, notes=notes, start_time=start, time_zone=time_zone)
+        console.emit(_details(run.facts()))
+
+
+def _details(facts: "RunFacts") -> str:
+    settings = facts.settings
+    rows = {
+        "Run": facts.id,
+        "Name": facts.name,
+        "State": facts.state,
+        "Error": facts.error,
+        "Notes": facts.notes,
+        "Start": facts.start_time and facts.start_time.isoformat(" "),
+        "Time zone": facts.time_zone,
+        "Length": console.clock(facts.duration_s),
+        "Picture": "{}×{}".format(*facts.size_px),
+        "Kind": settings.kind,
+        "Tracker": settings.tracker,
+        "Detector": settings.detector_path,
+        "Frame rate": settings.frame_rate_hz,
+        "Version": facts.version,
+    }
+    files = [("File", file.as_posix().encode(errors="replace").decode()) for file in facts.files]
+    return "\n".join(f"{label:<11}{value}" for label, value in [*rows.items(), *files] if value)
+
+
+def correct(
+    track_id: Annotated[int, Argument(metavar="TRACK", help="Its track_id in the reports.")],
+    run_id: RunNumber = None,
+    excluded: Annotated[
+        bool | None, Option("--exclude/--include", help="Leave a false track out.")
+    ] = None,
+    object_class: Annotated[str | None, Option("--class", metavar="CLASS")] = None,
+    staff: Annotated[bool | None, Option("--staff/--customer")] = None,
+    undo: Annotated[bool, Option("--undo", help="Take back its latest correction.")] = False,
+    db: Db = None,
+) -> None:
+    """Exclude a track, change its class, or mark it as staff."""
+    object_class = object_class and object_class.lower()
+    given: dict[str, Any] = {"excluded": excluded, "object_class": object_class, "staff": staff}
+    changes = {key: value for key, value in given.items() if value is not None}
+    if undo == bool(changes):
+        raise InputError("Give --exclude, --include, --class, --staff or --customer; or --undo.")
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        if undo:
+            run.undo_correction(track_id)
+        else:
+            run.correct(track_id, **changes)
+        console.emit(f"Corrected tracks in run {run.id}: {len(run.corrections())}")
+
+
+def delete(
+    run_id: NamedRun,
+    footage: Annotated[
+        bool, Option("--footage", help="Only its uploaded footage; keep the figures.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Delete a run. Files that were not uploaded are never touched."""
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        if not footage:
+            run.delete()
+            console.emit(f"Run {run.id} is deleted.")
+            return
+        owned = run.owns_footage()
+        run.delete_footage()
+        console.emit(
+            f"The footage of run {run.id} is deleted. Its figures are kept."
+            if owned
+            else f"Run {run.id} has no uploaded footage. Your own files are left as they are."
+        )
+
+
+def cancel(run_id: NamedRun, db: Db = None) -> None:
+    """Stop a queued or running run. It can be resumed."""
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        run.cancel()
+        console.emit(f"Run {run.id} is {run.facts().state}.")

@@ -1,0 +1,209 @@
+"""Commands that read a finished run."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from analytics.cli import console
+from analytics.cli.options import Db, Output, RunNumber, open_workspace, protect_run
+from analytics.model.errors import InputError
+from analytics.model.scene import Direction
+
+if TYPE_CHECKING:
+    from analytics.model.table import Table
+
+TABLE_FORMATS = ("table", "csv", "json")
+STUDY_FORMATS = ("html", "pdf", "xlsx")
+DATA_FORMATS = ("sql", "csv", "parquet", "mot")
+
+Lines = Annotated[list[str] | None, Option("--line", metavar="NAME", help="Repeat for several.")]
+Zones = Annotated[list[str] | None, Option("--zone", metavar="NAME", help="Repeat for several.")]
+Classes = Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Such as car,van.")]
+Towards = Annotated[Direction | None, Option(case_sensitive=False)]
+Units = Annotated[Literal["metric", "imperial"], Option(case_sensitive=False)]
+Period = Annotated[str | None, Option(metavar="FROM..TO", help="Times, as for `report --from`.")]
+
+
+def report(
+    name: Annotated[str, Argument(help="speeds, zones, ..., or study; `list` names them all.")],
+    run_id: RunNumber = None,
+    format: Annotated[
+        Literal["table", "csv", "json", "html", "pdf", "xlsx"] | None,
+        Option(case_sensitive=False, help="Default: by the ending of -o, else table."),
+    ] = None,
+    output: Output = None,
+    by: Annotated[
+        list[str] | None, Option(metavar="SPLIT", help="Split rows further: lane,class,hour.")
+    ] = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="TIME", help="Seconds, or an ISO time on the site.")
+    ] = None,
+    end: Annotated[str | None, Option("--until", metavar="TIME")] = None,
+    lines: Lines = None,
+    direction: Towards = None,
+    zones: Zones = None,
+    classes: Classes = None,
+    units: Units = "metric",
+    bin_minutes: Annotated[int | None, Option(metavar="N", help="The length of time bins.")] = None,
+    cell_size: Annotated[
+        float | None, Option(metavar="N", help="Of the heatmap: metres, or uncalibrated pixels.")
+    ] = None,
+    activity: Annotated[
+        Literal["all", "standing", "walking"], Option(case_sensitive=False, help="Of the heatmap.")
+    ] = "all",
+    min_dwell_s: Annotated[
+        float | None, Option("--min-dwell", metavar="S", help="A shorter stay is a pass.")
+    ] = None,
+    free_headway_s: Annotated[
+        float | None, Option("--free-headway", metavar="S", help="The least for free flow.")
+    ] = None,
+    long_queue: Annotated[int | None, Option(metavar="N", help="People in a long queue.")] = None,
+    opening_count: Annotated[
+        int | None, Option(metavar="N", help="People in the shop at the first frame.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Show one table of a run, or write its whole study."""
+    from analytics.api import ReportOptions
+
+    name = name.lower()
+    if name == "list":
+        _list_reports()
+        return
+    thresholds: dict[str, Any] = {
+        "min_dwell_s": min_dwell_s,
+        "free_headway_s": free_headway_s,
+        "long_queue": long_queue,
+        "opening_count": opening_count,
+    }
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        protect_run(output, run)
+        options = ReportOptions(
+            start_s=run.seconds_at(start) if start else 0.0,
+            end_s=run.seconds_at(end) if end else math.inf,
+            **_filters(lines, direction, zones, classes, units),
+            by=_words(by),
+            bin_minutes=bin_minutes,
+            cell_size=cell_size,
+            activity=activity,
+            **{key: value for key, value in thresholds.items() if value is not None},
+        )
+        if name != "study":
+            _show_table(run.report(name, options), format, output)
+            return
+        from analytics.api.exports import export_study
+
+        chosen = _choose_format(format, output, STUDY_FORMATS)
+        export_study(run, chosen, _required(output), options)
+
+
+def compare(
+    before: Annotated[int, Argument(help="A run's number.")],
+    after: Annotated[int, Argument(help="Another run, or the same to compare two periods.")],
+    before_period: Period = None,
+    after_period: Period = None,
+    lines: Lines = None,
+    direction: Towards = None,
+    zones: Zones = None,
+    classes: Classes = None,
+    units: Units = "metric",
+    format: Annotated[Literal["table", "csv", "json"] | None, Option(case_sensitive=False)] = None,
+    output: Output = None,
+    db: Db = None,
+) -> None:
+    """Put two runs or two periods side by side, per observed hour."""
+    from analytics.api import ReportOptions
+
+    filters = _filters(lines, direction, zones, classes, units)
+    with open_workspace(db) as workspace:
+        runs, options = [workspace.run(before), workspace.run(after)], []
+        for run, period in zip(runs, (before_period, after_period), strict=True):
+            protect_run(output, run)
+            start, separator, end = (period or "..").partition("..")
+            if not separator:
+                raise InputError(f"The period {period!r} has no `..`. Write it as in 0..1800.")
+            start_s = run.seconds_at(start) if start else 0.0
+            end_s = run.seconds_at(end) if end else math.inf
+            options.append(ReportOptions(start_s, end_s, **filters))
+        _show_table(runs[0].compare(runs[1], *options), format, output)
+
+
+def export(
+    run_id: RunNumber = None,
+    format: Annotated[
+        Literal["sql", "csv", "parquet", "mot"] | None,
+        Option(case_sensitive=False, help="Default: by the ending of -o."),
+    ] = None,
+    output: Output = None,
+    to: Annotated[
+        str | None, Option(metavar="DATABASE-URL", help="Write the tables to another database.")
+    ] = None,
+    db: Db = None,
+) -> None:
+    """Write a run's tracks and events to a file or a database."""
+    from analytics.api.exports import export_data, export_to_database
+
+    if bool(to) == bool(format or output):
+        raise InputError("Give either --format with -o FILE, or --to DATABASE-URL.")
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        protect_run(output, run)
+        if to:
+            export_to_database(run, to)
+        else:
+            export_data(run, _choose_format(format, output, DATA_FORMATS), _required(output))
+
+
+def _words(options: list[str] | None) -> tuple[str, ...]:
+    return tuple(word for text in options or () for word in text.lower().replace(",", " ").split())
+
+
+def _filters(
+    lines: list[str] | None,
+    direction: Direction | None,
+    zones: list[str] | None,
+    classes: list[str] | None,
+    units: str,
+) -> dict[str, Any]:
+    names = {"lines": tuple(lines or ()), "zones": tuple(zones or ()), "classes": _words(classes)}
+    return {**names, "direction": direction, "units": units}
+
+
+def _choose_format(
+    given: str | None, output: Path | None, allowed: tuple[str, ...], default: str | None = None
+) -> Any:
+    ending = output.suffix.lower().lstrip(".") if output else None
+    chosen = given or (ending if ending in (*allowed, *STUDY_FORMATS) else default)
+    if chosen not in allowed:
+        cause = f"This cannot be written as {chosen}" if chosen else "The format is not given"
+        raise InputError(f"{cause}. Give --format {'|'.join(allowed)}.")
+    return chosen
+
+
+def _required(output: Path | None) -> Path:
+    if output is None:
+        raise InputError("This is written to a file. Name it with -o FILE.")
+    return output
+
+
+def _show_table(table: "Table", format: str | None, output: Path | None) -> None:
+    from analytics.export.tables import table_text
+
+    chosen = _choose_format(format, output, TABLE_FORMATS, default="table")
+    console.emit(table_text(table, chosen), output)
+    if chosen != "table":
+        for note in table.notes:
+            console.say(f"note: {note}")
+
+
+def _list_reports() -> None:
+    from analytics.measures.reports import REPORTS
+
+    lines = [
+        f"{name:<14}{report.summary}" + (f" (--by {','.join(report.splits)})" * bool(report.splits))
+        for name, report in REPORTS.items()
+    ]
+    console.emit("\n".join([*lines, f"{'study':<14}All of them, as HTML, PDF or XLSX."]))

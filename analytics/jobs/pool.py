@@ -1,0 +1,113 @@
+"""Runs segments in local processes, which exchange pickles with this one over their pipes."""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+
+import cv2
+
+from analytics.jobs.processes import WorkerLost, start_module
+from analytics.jobs.task import Finished, Listener, News, Work, run_segment
+from analytics.pipeline.segments import Segment
+
+MEMORY_PER_WORKER_BYTES = 800_000_000
+IDLE_S = 0.5
+
+
+def usable_workers() -> int:
+    """One for each core that this process may use, as far as the memory goes."""
+    import psutil
+
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, min(cores, int(psutil.virtual_memory().available // MEMORY_PER_WORKER_BYTES)))
+
+
+def run_locally(
+    work: Work, segments: Sequence[Segment], listen: Listener, workers: int | None
+) -> None:
+    count = min(len(segments), workers or usable_workers()) if len(segments) > 1 else 1
+    if count > 1:
+        _run_in_processes(work, segments, listen, count)
+        return
+    for segment in segments:
+        listen(run_segment(work, segment, listen))
+
+
+def _run_in_processes(
+    work: Work, segments: Sequence[Segment], listen: Listener, count: int
+) -> None:
+    waiting: queue.SimpleQueue[Segment | None] = queue.SimpleQueue()
+    for segment in (*segments, *[None] * count):
+        waiting.put(segment)
+    inbox: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
+    environment = {"OPENBLAS_NUM_THREADS": "1"}
+    children = [start_module(__name__, environment, stdout=subprocess.PIPE) for _ in range(count)]
+    try:
+        for child in children:
+            threading.Thread(target=_feed, args=(child, work, waiting, inbox), daemon=True).start()
+        unfinished = len(segments)
+        while unfinished:
+            try:
+                news = inbox.get(timeout=IDLE_S)
+            except queue.Empty:
+                news = None
+            if isinstance(news, Exception):
+                raise news
+            listen(news)
+            unfinished -= isinstance(news, Finished)
+    finally:
+        for child in children:
+            child.kill()
+            child.wait()
+
+
+def _feed(
+    child: "subprocess.Popen[bytes]",
+    work: Work,
+    waiting: "queue.SimpleQueue[Segment | None]",
+    inbox: "queue.SimpleQueue[News | Exception]",
+) -> None:
+    """Give one child a segment at a time, and pass on all that it says."""
+    assert child.stdin and child.stdout
+    try:
+        with child.stdin as orders, child.stdout as answers:
+            pickle.dump(work, orders)
+            for segment in iter(waiting.get, None):
+                pickle.dump(segment, orders)
+                orders.flush()
+                news = None
+                while not isinstance(news, Finished):
+                    inbox.put(news := pickle.load(answers))
+    except (EOFError, OSError, pickle.UnpicklingError):
+        inbox.put(WorkerLost("A worker process died. If memory ran out, use fewer workers."))
+    except Exception as error:
+        inbox.put(error)
+
+
+def main() -> None:
+    """A child. If its parent dies, it ends at its next report, which nobody is there to read."""
+    cv2.setNumThreads(1)  # the other cores have their own children
+    orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not land among the answers
+
+    def tell(news: News | Exception) -> None:
+        answers.write(pickle.dumps(news))
+        answers.flush()
+
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        work = pickle.load(orders)
+        while True:
+            segment = pickle.load(orders)
+            try:
+                tell(run_segment(work, segment, tell))
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                tell(error)
+                break
+    os._exit(0)

@@ -1,0 +1,48 @@
+"""Turns news of segments into one fraction and a time left."""
+
+import time
+from collections.abc import Collection, Mapping
+
+from analytics.model.run import Progress
+
+# The shares of the bar before and after tracking.
+SURVEY_SHARE = 0.04
+MEASURE_SHARE = 0.03
+TRACKING_SHARE = 1 - SURVEY_SHARE - MEASURE_SHARE
+SETTLE_S = 1.0  # a pace measured over less than this is mostly noise
+
+
+class Pace:
+    """Measured from the first time that it is asked, so that start-up is not taken for pace."""
+
+    def __init__(self) -> None:
+        self._first: tuple[float, float] | None = None
+
+    def remaining_s(self, fraction: float) -> float | None:
+        self._first = started_at, first_fraction = self._first or (time.monotonic(), fraction)
+        elapsed_s, gained = time.monotonic() - started_at, fraction - first_fraction
+        if elapsed_s < SETTLE_S or gained <= 0:
+            return None
+        return (1 - fraction) * elapsed_s / gained
+
+
+class TrackingProgress:
+    def __init__(self, spans_s: Mapping[int, tuple[float, float]], finished: Collection[int]):
+        """`spans_s` holds each segment's start and end."""
+        self._spans_s = spans_s
+        self._total_s = sum(end_s - start_s for start_s, end_s in spans_s.values())
+        self._tracked_s = {index: spans_s[index][1] - spans_s[index][0] for index in finished}
+        self._pace: Pace | None = None
+
+    def reach(self, index: int, time_s: float) -> None:
+        start_s, end_s = self._spans_s[index]
+        self._tracked_s[index] = max(self._tracked_s.get(index, 0), min(time_s, end_s) - start_s)
+        self._pace = self._pace or Pace()
+
+    def finish(self, index: int) -> None:
+        self.reach(index, self._spans_s[index][1])
+
+    def now(self) -> Progress:
+        tracked = float(sum(self._tracked_s.values()) / self._total_s)
+        fraction = SURVEY_SHARE + TRACKING_SHARE * tracked
+        return Progress("tracking", fraction, self._pace and self._pace.remaining_s(fraction))

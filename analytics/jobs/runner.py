@@ -1,0 +1,176 @@
+"""Takes a claimed run from wherever it stopped to its end: survey, segments, join, measure."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from analytics import __version__
+from analytics.jobs import queue
+from analytics.jobs.pool import run_locally
+from analytics.jobs.processes import WorkerLost
+from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
+from analytics.jobs.task import Finished, News, Reached, Work, to_jpeg
+from analytics.measures.events import measure_tracks
+from analytics.model.coverage import Stretch
+from analytics.model.errors import Cancelled, InputError
+from analytics.model.recording import Recording
+from analytics.model.run import Progress, RunFacts
+from analytics.pipeline.join import join_segments, merge_coverage
+from analytics.pipeline.segment import SegmentResult
+from analytics.pipeline.segments import Segment, plan_segments
+from analytics.pipeline.survey import survey_recording
+from analytics.storage import jobs, runs, trajectories
+from analytics.storage.database import Database, StorageError
+from analytics.storage.events import replace_events
+
+STORE_PROGRESS_EVERY_S = 1.0  # also how soon a cancellation is noticed
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where segments run. The result does not depend on it."""
+
+    workers: int | None = None  # None is as many as the machine can use
+    scheduler: str | None = None
+
+
+def run_job(
+    database: Database,
+    run_id: int,
+    placement: Placement,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> None:
+    """The caller has claimed the run. A failure is recorded with it, and raised."""
+    try:
+        _Job(database, run_id, on_progress or (lambda _: None)).run(placement)
+    except Cancelled:
+        raise
+    except Exception as error:
+        expected = isinstance(error, InputError | StorageError | WorkerLost)
+        message = str(error) if expected else f"Groundtrace met a fault of its own: {error!r}"
+        # If even this cannot be written, the run shows as interrupted.
+        with suppress(StorageError, Cancelled):
+            queue.fail(database, run_id, message)
+        raise
+
+
+class _Job:
+    def __init__(
+        self, database: Database, run_id: int, on_progress: Callable[[Progress], None]
+    ) -> None:
+        self._database, self._id, self._on_progress = database, run_id, on_progress
+        self._stored_at = 0.0
+        self._preview_jpeg: bytes | None = None
+        with database.reading() as connection:
+            self._facts = runs.facts_of(runs.read_run(connection, run_id))
+            self._recording = runs.read_recording(connection, run_id)
+            self._finished = jobs.finished_segments(connection, run_id)
+            job = jobs.read_job(connection, run_id)
+        _check_unchanged(self._facts, self._recording, job.fingerprint if job else None)
+
+    def run(self, placement: Placement) -> None:
+        segments = plan_segments(self._recording)
+        self._track(self._survey(), segments, placement)
+        self._report(Progress("measuring", 1 - MEASURE_SHARE), at_once=True)
+        self._finish(*self._join(segments))
+        self._on_progress(Progress("done", 1.0, 0.0))
+
+    def _report(self, progress: Progress, *, at_once: bool = False) -> None:
+        self._on_progress(progress)
+        if at_once or time.monotonic() - self._stored_at >= STORE_PROGRESS_EVERY_S:
+            queue.record_progress(self._database, self._id, progress, self._preview_jpeg)
+            self._stored_at, self._preview_jpeg = time.monotonic(), None
+
+    def _survey(self) -> Work:
+        with self._database.reading() as connection:
+            stored = runs.read_asset(connection, self._id, "survey")
+        if stored is None:
+            self._report(Progress("surveying", 0.0), at_once=True)
+            survey = survey_recording(self._recording, self._facts.settings)
+            stored, empty_scene = survey.to_bytes(), to_jpeg(survey.empty_scene_bgr())
+            with queue.as_owner(self._database, self._id) as connection:
+                runs.write_asset(connection, self._id, "survey", stored)
+                runs.write_asset(connection, self._id, "empty_scene", empty_scene)
+        return Work(self._recording, self._facts.settings, stored)
+
+    def _track(self, work: Work, segments: Sequence[Segment], placement: Placement) -> None:
+        spans_s = {segment.index: (segment.start_s, segment.end_s) for segment in segments}
+        progress = TrackingProgress(spans_s, self._finished)
+
+        def listen(news: News | None) -> None:
+            if isinstance(news, Reached):
+                progress.reach(news.segment, news.time_s)
+                self._preview_jpeg = news.preview_jpeg or self._preview_jpeg
+            elif isinstance(news, Finished):
+                with queue.as_owner(self._database, self._id) as connection:
+                    jobs.write_segment(connection, self._id, news.segment, news.result)
+                    jobs.update_job(connection, self._id, attempts=0)
+                progress.finish(news.segment)
+            self._report(progress.now())
+
+        unfinished = [segment for segment in segments if segment.index not in self._finished]
+        if placement.scheduler and unfinished:
+            from analytics.jobs.cluster import run_on_cluster
+
+            run_on_cluster(work, unfinished, listen, placement.scheduler)
+        else:
+            run_locally(work, unfinished, listen, placement.workers)
+
+    def _join(self, segments: Sequence[Segment]) -> tuple[int, list[Stretch]]:
+        """Store whole tracks in short transactions. Nobody reads them before the run finishes."""
+        stretches: list[Stretch] = []
+
+        def results() -> Iterator[SegmentResult]:
+            for segment in segments:
+                with self._database.reading() as connection:
+                    stored = jobs.read_segment(connection, self._id, segment.index)
+                if stored is None:
+                    raise Cancelled(f"Run {self._id} was deleted.")
+                result = SegmentResult.from_bytes(stored)
+                stretches.extend(result.coverage)
+                yield result
+
+        with queue.as_owner(self._database, self._id) as connection:
+            trajectories.delete_tracks(connection, self._id)  # of an attempt that was cut off
+        track_count = 0
+        for tracks in join_segments(results(), self._facts.settings):
+            with queue.as_owner(self._database, self._id) as connection:
+                track_count += trajectories.write_tracks(connection, self._id, tracks)
+        return track_count, merge_coverage(self._recording, stretches)
+
+    def _finish(self, track_count: int, coverage: Sequence[Stretch]) -> None:
+        """Measure, again if the user changes the scene meanwhile, and publish in one step."""
+        while True:
+            with self._database.reading() as connection:
+                run = runs.read_run(connection, self._id)
+            batches = trajectories.track_batches(self._database, self._id)
+            events = measure_tracks(batches, runs.scene_of(run), self._facts.size_px, coverage)
+            with queue.as_owner(self._database, self._id) as connection:
+                if runs.read_run(connection, self._id).scene != run.scene:
+                    continue
+                replace_events(connection, self._id, events)
+                runs.write_coverage(connection, self._id, coverage)
+                jobs.delete_job(connection, self._id)
+                done = {"finished_at": runs.utc_now(), "track_count": track_count}
+                runs.update_run(connection, self._id, state="finished", **done)
+                return
+
+
+def _check_unchanged(facts: RunFacts, recording: Recording, fingerprint: str | None) -> None:
+    """Segments of other footage, or from other code, must never be joined to those stored."""
+    if facts.version != __version__:
+        raise InputError(
+            f"Run {facts.id} was begun by Groundtrace {facts.version}, and this is {__version__}. "
+            "Analyse its footage afresh."
+        )
+    try:
+        unchanged = queue.fingerprint(recording, facts.settings) == fingerprint
+    except OSError as error:
+        raise InputError(
+            f"{error.filename} cannot be read ({error.strerror}). Put it back, then retry."
+        ) from error
+    if not unchanged:
+        raise InputError(
+            f"The files of run {facts.id} have changed since it began. Analyse them afresh."
+        )

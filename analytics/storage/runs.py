@@ -1,0 +1,146 @@
+"""A run's own row, its stored assets, and its coverage."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection, Row, delete, insert, select, update
+
+from analytics import __version__
+from analytics.model.box import Size
+from analytics.model.coverage import Stretch
+from analytics.model.errors import InputError
+from analytics.model.recording import Recording
+from analytics.model.run import RunFacts, SourceFile
+from analytics.model.scene import Scene
+from analytics.model.settings import AnalysisSettings
+from analytics.storage.schema import assets, coverage, runs
+
+Asset: TypeAlias = Literal["recording", "survey", "empty_scene"]
+MAX_ID = 2**31 - 1  # of an SQL integer
+
+
+def utc_now() -> datetime:
+    """Without its zone, which SQLite would drop."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def insert_run(
+    connection: Connection, recording: Recording, settings: AnalysisSettings, name: str
+) -> int:
+    files = [SourceFile.of(path) for path in recording.paths]
+    row = {
+        "uuid": str(uuid.uuid4()),
+        "name": name,
+        "notes": "",
+        "state": "queued",
+        "version": __version__,
+        "settings": asdict(settings),
+        "created_at": utc_now(),
+        "files": [asdict(file) | {"path": str(file.path)} for file in files],
+        "width_px": recording.size_px.width,
+        "height_px": recording.size_px.height,
+        "duration_s": float(recording.duration_s),
+        "start_time": recording.start_time and recording.start_time.isoformat(),
+        "warnings": list(recording.warnings),
+        "revision": 0,
+    }
+    run_id: int = connection.execute(insert(runs).returning(runs.c.id), row).scalar_one()
+    write_asset(connection, run_id, "recording", recording.to_bytes())
+    return run_id
+
+
+def read_run(connection: Connection, run_id: int, *, lock: bool = False) -> Row[Any]:
+    """With `lock`, nobody else changes the run until this transaction ends."""
+    query = select(runs).where(runs.c.id == min(max(run_id, 0), MAX_ID))
+    row = connection.execute(query.with_for_update() if lock else query).first()
+    if row is None:
+        raise InputError(f"There is no run {run_id}. `groundtrace runs` lists those there are.")
+    return row
+
+
+def read_runs(connection: Connection) -> Sequence[Row[Any]]:
+    """The newest first."""
+    return connection.execute(select(runs).order_by(runs.c.id.desc())).all()
+
+
+def update_run(connection: Connection, run_id: int, **values: object) -> None:
+    change = update(runs).where(runs.c.id == run_id)
+    connection.execute(change.values(revision=runs.c.revision + 1, **values))
+
+
+def delete_run(connection: Connection, run_id: int) -> None:
+    connection.execute(delete(runs).where(runs.c.id == run_id))
+
+
+def facts_of(row: Row[Any]) -> RunFacts:
+    return RunFacts(
+        id=row.id,
+        uuid=row.uuid,
+        name=row.name,
+        notes=row.notes,
+        state=row.state,
+        error=row.error,
+        settings=AnalysisSettings(**row.settings),
+        version=row.version,
+        created_at=row.created_at.replace(tzinfo=UTC),
+        finished_at=row.finished_at and row.finished_at.replace(tzinfo=UTC),
+        sources=tuple(SourceFile(**file | {"path": Path(file["path"])}) for file in row.files),
+        size_px=Size(row.width_px, row.height_px),
+        duration_s=row.duration_s,
+        start_time=_local_start(row.start_time, row.time_zone),
+        time_zone=row.time_zone,
+        warnings=tuple(row.warnings),
+        track_count=row.track_count,
+        revision=row.revision,
+    )
+
+
+def _local_start(text: str | None, time_zone: str | None) -> datetime | None:
+    start = datetime.fromisoformat(text) if text else None
+    if start is None or time_zone is None:
+        return start
+    zone = ZoneInfo(time_zone)
+    return start.astimezone(zone) if start.tzinfo else start.replace(tzinfo=zone)
+
+
+def scene_of(row: Row[Any]) -> Scene:
+    """Until the user gives a scene, a run has an empty one."""
+    if row.scene is None:
+        return Scene(row.settings["kind"])
+    from analytics.model.scene_file import parse_scene
+
+    return parse_scene(row.scene, f"The scene of run {row.id}")
+
+
+def write_asset(connection: Connection, run_id: int, name: Asset, content: bytes) -> None:
+    connection.execute(insert(assets), {"run_id": run_id, "name": name, "content": content})
+
+
+def read_asset(connection: Connection, run_id: int, name: Asset) -> bytes | None:
+    query = select(assets.c.content).where(assets.c.run_id == run_id, assets.c.name == name)
+    return connection.scalar(query)
+
+
+def read_recording(connection: Connection, run_id: int) -> Recording:
+    read_run(connection, run_id)
+    content = read_asset(connection, run_id, "recording")
+    assert content is not None  # stored in the same transaction as the run
+    return Recording.from_bytes(content)
+
+
+def write_coverage(connection: Connection, run_id: int, stretches: Sequence[Stretch]) -> None:
+    rows = [
+        {"run_id": run_id, "start_s": float(s.start_s), "end_s": float(s.end_s), "state": s.state}
+        for s in stretches
+    ]
+    connection.execute(insert(coverage), rows)
+
+
+def read_coverage(connection: Connection, run_id: int) -> tuple[Stretch, ...]:
+    query = select(coverage.c["start_s", "end_s", "state"]).where(coverage.c.run_id == run_id)
+    return tuple(Stretch(*row) for row in connection.execute(query.order_by(coverage.c.start_s)))

@@ -1,0 +1,151 @@
+"""The working tables. A change here needs a migration: see docs/database.md."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+from analytics.model.events import EVENT_TABLES, Rows
+
+# Named constraints can be dropped by a later migration, also on SQLite.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _run_id(*, key: bool) -> Column[int]:
+    owner = ForeignKey("gt_runs.id", ondelete="CASCADE")
+    return Column("run_id", Integer, owner, primary_key=key, index=not key, nullable=False)
+
+
+def _required(name: str, type_: Any) -> Column[Any]:
+    return Column(name, type_, nullable=False)
+
+
+runs = Table(
+    "gt_runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _required("uuid", Text),
+    _required("name", Text),
+    _required("notes", Text),
+    _required("state", Text),
+    Column("error", Text),
+    _required("version", Text),
+    _required("settings", JSON),
+    _required("created_at", DateTime),  # UTC
+    Column("finished_at", DateTime),
+    _required("files", JSON),  # path, size_bytes and modified_ns of each
+    _required("width_px", Integer),
+    _required("height_px", Integer),
+    _required("duration_s", Double),
+    Column("start_time", Text),  # ISO 8601; without an offset, it is the site's clock
+    Column("time_zone", Text),
+    _required("warnings", JSON),
+    Column("scene", Text),  # as in a scene file
+    Column("track_count", Integer),
+    _required("revision", Integer),
+    sqlite_autoincrement=True,  # a link to a deleted run must not lead to another
+)
+
+# A row for each unfinished run.
+jobs = Table(
+    "gt_jobs",
+    metadata,
+    _run_id(key=True),
+    Column("fingerprint", Text, nullable=False, unique=True),  # of files, settings and version
+    _required("for_worker", Boolean),  # false while a command or a script does the work itself
+    _required("attempts", Integer),  # since it last got any further
+    _required("phase", Text),
+    _required("fraction", Double),
+    Column("remaining_s", Double),
+    Column("preview_jpeg", LargeBinary),
+)
+
+assets = Table(
+    "gt_assets",
+    metadata,
+    _run_id(key=True),
+    Column("name", Text, primary_key=True),
+    _required("content", LargeBinary),
+)
+
+# Finished segments of unfinished runs.
+segments = Table(
+    "gt_segments",
+    metadata,
+    _run_id(key=True),
+    Column("segment", Integer, primary_key=True),
+    _required("result", LargeBinary),
+)
+
+coverage = Table(
+    "gt_coverage",
+    metadata,
+    _run_id(key=False),
+    _required("start_s", Double),
+    _required("end_s", Double),
+    _required("state", Text),
+)
+
+trajectories = Table(
+    "gt_trajectories",
+    metadata,
+    _run_id(key=True),
+    Column("track_id", Integer, primary_key=True),
+    _required("start_s", Double),
+    _required("end_s", Double),
+    _required("sample_count", Integer),
+    Column("detected_class", Text),
+    _required("samples", LargeBinary),  # records of `trajectories.SAMPLE`
+)
+
+# A log. A track's newest row holds, so to undo is to delete it.
+corrections = Table(
+    "gt_corrections",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _run_id(key=False),
+    _required("track_id", Integer),
+    _required("excluded", Boolean),
+    Column("object_class", Text),
+    Column("staff", Boolean),
+)
+
+saved_scenes = Table(
+    "gt_saved_scenes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("scene", Text),
+    _required("width_px", Integer),
+    _required("height_px", Integer),
+)
+
+_SQL_TYPES = {int: Integer, float: Double, bool: Boolean, str: Text, bytes: LargeBinary}
+
+
+def _event_table(rows: type[Rows]) -> Table:
+    columns: list[Column[Any]] = [
+        Column(name, _SQL_TYPES[kind], nullable=kind is float)
+        for name, kind in rows.columns().items()
+    ]
+    return Table(f"gt_{rows.table_name}", metadata, _run_id(key=False), *columns)
+
+
+events = {rows: _event_table(rows) for rows in EVENT_TABLES}
