@@ -1,4 +1,4 @@
-"""Alembic's entry point. `analytics.storage.upgrade` supplies the connection and its transaction."""
+"""Alembic's entry point. `analytics.storage.upgrade` gives it a connection, in a transaction."""
 
 from alembic import context
 

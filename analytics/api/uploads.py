@@ -4,7 +4,7 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,8 +18,8 @@ ABANDONED_AFTER_S = 24 * 3600
 class Uploads:
     """Each upload is a folder with a random name, and holds one recording's files."""
 
-    def __init__(self, root: Path, files_of_runs: Callable[[], Iterable[Path]]) -> None:
-        self._root, self._files_of_runs = root, files_of_runs
+    def __init__(self, root: Path) -> None:
+        self._root = root
 
     def new(self) -> str:
         """An upload's id. Its folder is made with its first file."""
@@ -33,7 +33,7 @@ class Uploads:
     def path_for(self, upload_id: str, browser_name: str) -> Path:
         """A new, empty file. It keeps the harmless part of the name, which may hold its time."""
         folder = self.folder(upload_id)
-        if upload_id in self.in_use():
+        if self._mark(upload_id).exists():
             raise InputError("That upload is already being analysed. Start a new study.")
         name = re.sub(r"[^\w .()+,-]", "_", re.split(r"[/\\]", browser_name)[-1])
         name = name.encode()[-MAX_NAME_BYTES:].decode(errors="ignore").strip(". ")
@@ -53,24 +53,30 @@ class Uploads:
 
     def discard(self, upload_id: str) -> None:
         """Delete an upload that did not become a run."""
-        if upload_id not in self.in_use():
+        if not self._mark(upload_id).exists():
             self.delete(upload_id)
 
     def delete(self, upload_id: str) -> None:
         with suppress(FileNotFoundError):
             shutil.rmtree(self.folder(upload_id))
+        self._mark(upload_id).unlink(missing_ok=True)
+
+    def keep(self, files: Iterable[Path]) -> None:
+        """Mark the uploads of a run. The mark is a file, since databases may share this folder."""
+        for upload_id in self.holding(files):
+            self._mark(upload_id).touch()
 
     def discard_abandoned(self) -> None:
         """Delete uploads that no run has, and that nothing has been written to for a day."""
-        for upload_id in self.holding(self._root.glob("*/*")) - self.in_use():
+        for upload_id in self.holding(self._root.glob("*/*")):
             written = max(file.stat().st_mtime for file in self.folder(upload_id).iterdir())
             if time.time() - written > ABANDONED_AFTER_S:
-                self.delete(upload_id)
-
-    def in_use(self) -> set[str]:
-        return self.holding(self._files_of_runs())
+                self.discard(upload_id)
 
     def holding(self, files: Iterable[Path]) -> set[str]:
         """The uploads in which any of `files` lie."""
         folders, root = {file.parent for file in files}, self._root.resolve()
         return {f.name for f in folders if _ID.fullmatch(f.name) and f.parent.resolve() == root}
+
+    def _mark(self, upload_id: str) -> Path:
+        return self.folder(upload_id).with_suffix(".kept")

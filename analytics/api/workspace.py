@@ -35,7 +35,7 @@ class Workspace:
         file = self.database.file or Path("groundtrace")
         folder = os.getenv("GROUNDTRACE_DATA") or file.with_name(f"{file.stem}-data")
         self.data_folder = Path(folder).resolve()
-        self.uploads = Uploads(self.data_folder / "uploads", self._files_of_runs)
+        self.uploads = Uploads(self.data_folder / "uploads")
 
     def __enter__(self) -> Self:
         return self
@@ -115,6 +115,7 @@ class Workspace:
 
     def worker(self) -> AbstractContextManager[None]:
         """While this is open, a process works through the queue. Several may run at once."""
+        self.uploads.discard_abandoned()
         return worker.supervised_worker(self.database)
 
     def runs(self) -> list[RunFacts]:
@@ -164,14 +165,12 @@ class Workspace:
         with self.database.writing() as connection:
             saved_scenes.delete_scene(connection, name)
 
-    def _files_of_runs(self) -> list[Path]:
-        return [file for facts in self.runs() for file in facts.files]
-
     def _find_or_add(self, submission: Submission) -> tuple[Run, bool]:
         recording = submission.recording
         uploaded = bool(self.uploads.holding(recording.paths))
         name = inputs.default_name(submission.videos, recording.paths, uploaded=uploaded)
         run_id, is_new = queue.find_or_add(self.database, recording, submission.settings, name)
+        self.uploads.keep(recording.paths)
         return Run(self, run_id), is_new
 
     def _apply(self, run: Run, submission: Submission, details: dict[str, object]) -> None:

@@ -18,6 +18,7 @@ from analytics.model.recording import Recording
 from analytics.model.run import RunFacts, SourceFile
 from analytics.model.scene import Scene
 from analytics.model.settings import AnalysisSettings
+from analytics.storage.recordings import pack_recording, unpack_recording
 from analytics.storage.schema import assets, coverage, runs
 
 Asset: TypeAlias = Literal["recording", "survey", "empty_scene"]
@@ -50,7 +51,7 @@ def insert_run(
         "revision": 0,
     }
     run_id: int = connection.execute(insert(runs).returning(runs.c.id), row).scalar_one()
-    write_asset(connection, run_id, "recording", recording.to_bytes())
+    write_asset(connection, run_id, "recording", pack_recording(recording))
     return run_id
 
 
@@ -130,7 +131,7 @@ def read_recording(connection: Connection, run_id: int) -> Recording:
     read_run(connection, run_id)
     content = read_asset(connection, run_id, "recording")
     assert content is not None  # stored in the same transaction as the run
-    return Recording.from_bytes(content)
+    return unpack_recording(content)
 
 
 def write_coverage(connection: Connection, run_id: int, stretches: Sequence[Stretch]) -> None:
