@@ -1,0 +1,37 @@
+"""`python -m analytics.simulation FOLDER` draws the samples that ship with the product."""
+
+import argparse
+from datetime import datetime
+from pathlib import Path
+
+from analytics.model.box import Size
+from analytics.model.scene_file import scene_to_json
+from analytics.simulation.effects import Clock
+from analytics.simulation.roads import road
+from analytics.simulation.shops import shop
+from analytics.simulation.truth import true_crossings, true_visits, write_truth
+from analytics.simulation.world import Simulation
+
+_SIZE = Size(960, 540)
+_CRF = 24
+
+
+def write_samples(folder: Path) -> None:
+    street = road("gantry", duration_s=60, size_px=_SIZE)
+    _write(street, folder / "road", Clock(datetime(2025, 5, 14, 8, 30), label="MILL ROAD (DRAWN)"))
+    write_truth(folder / "road" / "truth.csv", true_crossings(street))
+    store = shop(duration_s=180, size_px=_SIZE, longest_stay_s=50, arrival_gap_s=17)
+    _write(store, folder / "shop", Clock(datetime(2025, 5, 14, 12, 15), label="SHOP FLOOR (DRAWN)"))
+    write_truth(folder / "shop" / "truth.csv", true_visits(store))
+
+
+def _write(simulation: Simulation, folder: Path, clock: Clock) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    simulation.with_effects(clock).write(folder / "video.mp4", crf=_CRF, keyframe_s=5)
+    (folder / "scene.json").write_text(scene_to_json(simulation.scene), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Draw the road and the shop, with their truth.")
+    parser.add_argument("folder", type=Path)
+    write_samples(parser.parse_args().folder)

@@ -1,0 +1,218 @@
+"""What changes a picture although nothing has come or gone. Regions are shares of the picture."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import lru_cache
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+
+from analytics.model.arrays import Image, Ints
+from analytics.model.box import Point
+
+Region: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
+Random: TypeAlias = np.random.Generator
+
+_NOISE_MARGIN_PX = 64
+
+
+class Effect:
+    def behind(self, picture: Image, time_s: float) -> None:
+        """Change the backdrop, before the actors are painted."""
+
+    def shift_px(self, time_s: float) -> Point:
+        """How far the camera has moved the picture."""
+        return 0.0, 0.0
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        """Change the finished picture."""
+        return picture
+
+
+@dataclass(frozen=True)
+class Noise(Effect):
+    """The sensor's. 2 grey levels is a good camera by day, and 10 a poor one at dusk."""
+
+    sd: float = 2.0
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        height, width = picture.shape[:2]
+        top, left = random.integers(_NOISE_MARGIN_PX, size=2)
+        noise = _noise(height, width, self.sd)[top : top + height, left : left + width]
+        return cv2.add(picture, noise, dtype=cv2.CV_8U)
+
+
+@dataclass(frozen=True)
+class LightChange(Effect):
+    """A lamp or the exposure if sudden; a cloud or dusk if spread `over_s`."""
+
+    at_s: float
+    gain: float
+    over_s: float = 0.0
+    region: Region = (0, 0, 1, 1)
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        done = np.clip((time_s - self.at_s + 1e-9) / max(self.over_s, 1e-9), 0, 1)
+        part = _part(picture, self.region)
+        part[:] = cv2.convertScaleAbs(part, alpha=1 + (self.gain - 1) * done)
+        return picture
+
+
+@dataclass(frozen=True)
+class Flicker(Effect):
+    """Mains lighting that beats against the shutter."""
+
+    depth: float = 0.06
+    rate_hz: float = 3.7
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        gain = 1 + self.depth * math.sin(math.tau * self.rate_hz * time_s)
+        return cv2.convertScaleAbs(picture, alpha=gain)
+
+
+@dataclass(frozen=True)
+class Infrared(Effect):
+    """Grey from `at_s`, with plants bright and the corners beyond the lamp's reach."""
+
+    at_s: float
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        if time_s < self.at_s:
+            return picture
+        grey = cv2.transform(picture, np.array([[-0.5, 1.0, 0.45, 25]]))
+        rows, columns = (np.linspace(-1, 1, n, dtype=np.float32) ** 2 for n in grey.shape)
+        lit = cv2.convertScaleAbs(grey * (1.15 - 0.3 * (rows[:, None] + columns)))
+        return cv2.cvtColor(lit, cv2.COLOR_GRAY2BGR)
+
+
+@dataclass(frozen=True)
+class Leaves(Effect):
+    region: Region = (0.0, 0.0, 0.25, 0.35)
+    sway_px: float = 3.0
+
+    def behind(self, picture: Image, time_s: float) -> None:
+        part = _part(picture, self.region)
+        rows, columns = np.indices(part.shape[:2], np.float32)
+        gust = self.sway_px * (0.7 + 0.3 * math.sin(0.9 * time_s))
+        x = columns + gust * np.sin(5.1 * time_s + rows / 9 + columns / 23)
+        y = rows + gust / 2 * np.sin(7.3 * time_s + columns / 7)
+        foliage = _foliage(part.shape[0], part.shape[1])
+        part[:] = cv2.remap(foliage, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+@dataclass(frozen=True)
+class Ripples(Effect):
+    region: Region = (0.7, 0.75, 1.0, 1.0)
+    depth: float = 22.0  # grey levels
+
+    def behind(self, picture: Image, time_s: float) -> None:
+        part = _part(picture, self.region)
+        rows, columns = np.indices(part.shape[:2], np.float32)
+        waves = np.sin(rows * 0.9 + 2 * np.sin(columns / 11) - 6 * time_s)
+        waves += np.sin(rows * 0.53 + columns / 6 + 4.3 * time_s)
+        part[:] = cv2.convertScaleAbs(self.depth / 2 * waves[..., None] + (138, 112, 84))
+
+
+@dataclass(frozen=True)
+class Rain(Effect):
+    drops: int = 250
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        height, width = picture.shape[:2]
+        starts = random.random((self.drops, 1, 2)) * (width, height)
+        falls = random.uniform(0.02, 0.06, (self.drops, 1, 1)) * (0.2 * height, height)
+        streaks = np.concatenate([starts, starts + falls], axis=1).astype(np.int32)
+        wet = cv2.polylines(picture.copy(), list(streaks), False, (225, 222, 220), 1, cv2.LINE_AA)
+        return cv2.addWeighted(picture, 0.65, wet, 0.35, 0)
+
+
+@dataclass(frozen=True)
+class Snow(Effect):
+    """Flakes drift, so each can be followed from frame to frame."""
+
+    flakes: int = 150
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        height, width = picture.shape[:2]
+        x, y, nearness = np.random.default_rng(0).random((3, self.flakes))
+        fallen = y + (0.15 + 0.35 * nearness) * time_s
+        x = x + 0.618 * np.floor(fallen) + 0.01 * np.sin(2 * time_s + 40 * y)
+        flakes = np.column_stack(
+            [x % 1 * width, fallen % 1 * height, (0.5 + 1.5 * nearness**3) * height / 360]
+        )
+        for column, row, radius in (16 * flakes).astype(int).tolist():
+            cv2.circle(picture, (column, row), radius, (240, 240, 240), cv2.FILLED, cv2.LINE_AA, 4)
+        return picture
+
+
+@dataclass(frozen=True)
+class Sway(Effect):
+    """A camera on a pole in the wind."""
+
+    reach_px: float = 2.0
+
+    def shift_px(self, time_s: float) -> Point:
+        x = 0.7 * math.sin(5.3 * time_s) + 0.3 * math.sin(13.1 * time_s)
+        return self.reach_px * x, self.reach_px * 0.6 * math.sin(8.2 * time_s)
+
+
+@dataclass(frozen=True)
+class Knock(Effect):
+    at_s: float
+    by_px: Point = (9.0, -5.0)
+
+    def shift_px(self, time_s: float) -> Point:
+        return self.by_px if time_s >= self.at_s else (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Clock(Effect):
+    """The caption that a recorder burns in."""
+
+    start: datetime = datetime(2025, 5, 14, 8, 30)
+    place: Point = (0.015, 0.055)
+    label: str = "CAM 1"
+
+    def over(self, picture: Image, time_s: float, random: Random) -> Image:
+        height, width = picture.shape[:2]
+        text = f"{self.start + timedelta(seconds=time_s):%Y-%m-%d %H:%M:%S}  {self.label}"
+        x, y = round(self.place[0] * width), round(self.place[1] * height)
+        for offset, grey in (1, 20), (0, 240):
+            origin = x + offset, y + offset
+            cv2.putText(
+                picture,
+                text,
+                origin,
+                cv2.FONT_HERSHEY_SIMPLEX,
+                height / 800,
+                (grey,) * 3,
+                1,
+                cv2.LINE_AA,
+            )
+        return picture
+
+
+def _part(picture: Image, region: Region) -> Image:
+    height, width = picture.shape[:2]
+    left, top, right, bottom = (
+        np.multiply(region, (width, height, width, height)).round().astype(int)
+    )
+    return picture[top:bottom, left:right]
+
+
+@lru_cache(4)
+def _noise(height: int, width: int, sd: float) -> Ints:
+    """Mostly in brightness, as a camera's is once its colour has been smoothed."""
+    random = np.random.default_rng(0)
+    shape = height + _NOISE_MARGIN_PX, width + _NOISE_MARGIN_PX
+    noise = random.normal(0, sd * 0.95, (*shape, 1)) + random.normal(0, sd * 0.4, (*shape, 3))
+    return noise.round().astype(np.int16)
+
+
+@lru_cache(4)
+def _foliage(height: int, width: int) -> Image:
+    cells = np.random.default_rng(0).random((height // 3 + 1, width // 3 + 1), np.float32)
+    light = cv2.resize(cells, (width, height), interpolation=cv2.INTER_CUBIC).clip(0, 1)
+    return cv2.convertScaleAbs(light[..., None] ** 2 * (110, 130, 110) + (24, 52, 32))
