@@ -24,7 +24,12 @@ def start_module(
     """Run `module` of this very installation, with a pipe to its standard input."""
     root = str(Path(analytics.__file__).parent.parent)
     # -P keeps the current folder off the path: it may hold anything, another `analytics` too.
-    script = f"import sys; sys.path.append(sys.argv[1]); from {module} import main; main()"
+    script = (
+        "import sys\n"
+        "if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])\n"
+        f"from {module} import main\n"
+        "main()"
+    )
     return subprocess.Popen(
         [sys.executable, "-P", "-c", script, root],
         stdin=subprocess.PIPE,

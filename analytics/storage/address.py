@@ -1,5 +1,6 @@
 """Turns what the user gives as a database into an engine, and names it without its password."""
 
+import re
 from pathlib import Path
 
 from sqlalchemy import URL, Engine, create_engine, make_url
@@ -32,8 +33,8 @@ def parse_address(address: str | Path) -> URL:
 def _sqlite_url(path: str) -> URL:
     if path in ("", ":memory:"):
         raise InputError(f"A database in memory would lose its results. {REMEDY}")
-    if "password=" in path.lower():
-        raise InputError(f"The database is given as keyword=value pairs. {REMEDY}")
+    if re.search(r"password=|^postgres\w*(\+\w+)?:", path, re.IGNORECASE):
+        raise InputError(f"The database looks like a server's, but is not a URL. {REMEDY}")
     return URL.create("sqlite", database=str(Path(path).expanduser().resolve()))
 
 

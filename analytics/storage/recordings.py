@@ -26,7 +26,7 @@ _MAKERS: dict[str, Any] = {
 
 
 def pack_recording(recording: Recording) -> bytes:
-    """A line of JSON, and then its arrays in NumPy's format, in the order in which it names them."""
+    """A line of JSON, and then the arrays that it names, in NumPy's format."""
     arrays = io.BytesIO()
 
     def plain(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Brings a database's schema to this release's, with the Alembic scripts in migrations/."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -22,6 +23,7 @@ HEAD = "0001"
 TABLE_PREFIX = "gt_"  # lets a database also hold exports, and other programs' tables
 VERSION_TABLE = f"{TABLE_PREFIX}schema_version"
 UPGRADE_LOCK = 0x67745F75  # any number, as the key of a PostgreSQL advisory lock
+_ALEMBIC_IN_USE = threading.Lock()  # it keeps its connection in a global
 
 
 def bring_up_to_date(engine: Engine, file: Path | None) -> None:
@@ -40,7 +42,7 @@ def bring_up_to_date(engine: Engine, file: Path | None) -> None:
             f"The database {shown_address(engine.url)} was written by a newer Groundtrace "
             f"(schema {found}). Install that release, or use another database."
         )
-    with _sole_writer(engine, file) as connection:
+    with _ALEMBIC_IN_USE, _sole_writer(engine, file) as connection:
         found = stored_revision(connection)  # another process may have got there first
         if found not in (None, HEAD):
             _back_up(connection, file, f"backup_{found}")

@@ -1,0 +1,3 @@
+from analytics.cli.main import main
+
+main()

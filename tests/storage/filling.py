@@ -1,0 +1,81 @@
+"""Made-up contents for every table."""
+
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from analytics.model.box import Size
+from analytics.model.coverage import Stretch
+from analytics.model.events import EVENT_TABLES, Events
+from analytics.model.recording import Packets, Recording, VideoFile
+from analytics.model.run import SavedScene
+from analytics.model.scene import Scene
+from analytics.model.settings import AnalysisSettings
+from analytics.model.study import Correction
+from analytics.model.tracks import Samples, Tracks
+from analytics.storage import corrections, events, jobs, runs, saved_scenes, trajectories
+
+SIZE = Size(640, 360)
+VALUES = {int: 7, float: 0.1, bool: True, str: "Robert'); DROP TABLE gt_runs; -- é", bytes: b"\0\1"}
+
+
+def recording():
+    keys = np.array([0, 5])
+    packets = Packets(np.arange(10, dtype=np.int32), False, keys, keys * 100, keys * 512)
+    return Recording(
+        files=(VideoFile(Path(__file__), 1000, 0.0, 1.0, 0, packets),),
+        size_px=SIZE,
+        duration_s=1.0,
+        frame_times_s=np.arange(10) / 10,
+        keyframe_times_s=keys / 10,
+        holes=(Stretch(0.3, 0.4, "missing"),),
+        warnings=("A line\nbreak, and é.",),
+        start_time=datetime(2025, 5, 14, 8, 30),
+    )
+
+
+def tracks(count=3, length=20, seed=0):
+    """Track n runs from n s for `length` tenths of a second."""
+    random, total = np.random.default_rng(seed), count * length
+    track_id = np.repeat(np.arange(1, count + 1), length)
+
+    def floats(*shape):
+        values = random.normal(300, 100, (total, *shape)).astype(np.float32)
+        return np.where(random.random(values.shape) < 0.2, np.float32(np.nan), values)
+
+    samples = Samples(
+        track_id,
+        track_id + np.tile(np.arange(length) / 10, count),
+        floats(4),
+        floats(4),
+        floats(3, 2),
+        floats(),
+        *random.integers(0, 7, (2, total), np.uint8),
+    )
+    return Tracks(samples, {2: "bus"})
+
+
+def event_rows(kind):
+    """One row that is known throughout, and one whose numbers are not."""
+    known = tuple(VALUES[of] for of in kind.columns().values())
+    unknown = tuple(None if value == 0.1 else 8 if value == 7 else value for value in known)
+    return [known, unknown]
+
+
+def add_run(connection):
+    return runs.insert_run(connection, recording(), AnalysisSettings("traffic"), "A run")
+
+
+def fill(database):
+    with database.writing() as connection:
+        run_id = add_run(connection)
+        jobs.insert_job(connection, run_id, f"fingerprint {run_id}")
+        jobs.write_segment(connection, run_id, 0, b"result")
+        runs.write_coverage(connection, run_id, [Stretch(0, 1, "analysed")])
+        trajectories.write_tracks(connection, run_id, tracks())
+        parts = [kind.from_rows(event_rows(kind)) for kind in EVENT_TABLES]
+        events.replace_events(connection, run_id, Events.of(*parts))
+        corrections.add_correction(connection, run_id, 1, Correction(excluded=True))
+        saved_scenes.save_scene(connection, SavedScene("Gate", Scene("traffic"), SIZE))
+    return run_id
