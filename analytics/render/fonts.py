@@ -24,3 +24,28 @@ def unusable_font(cause: object) -> InputError:
         f"Cannot use the font {os.environ.get(FONT_VARIABLE)}: {cause}. "
         f"Set {FONT_VARIABLE} to a TrueType (.ttf) file, or unset it."
     )
+
+
+def pdf_font(*, bold: bool = False) -> str:
+    """The name under which ReportLab knows the font."""
+    from reportlab.pdfbase import pdfmetrics, ttfonts
+
+    name = str(font_path(bold=bold))
+    if name not in pdfmetrics.getRegisteredFontNames():
+        try:
+            pdfmetrics.registerFont(ttfonts.TTFont(name, name))
+        except ttfonts.TTFError as error:
+            raise unusable_font(error) from error
+    return name
+
+
+def missing_letters_warning(text: str) -> list[str]:
+    from reportlab.pdfbase import pdfmetrics
+
+    known = pdfmetrics.getFont(pdf_font()).face.charToGlyph
+    if all(ord(letter) in known for letter in text if letter.isprintable()):
+        return []
+    return [
+        "Some names use letters that the font lacks, which show as boxes in pictures and PDF "
+        f"files. Set {FONT_VARIABLE} to a TrueType font that has them."
+    ]

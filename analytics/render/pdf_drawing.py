@@ -9,7 +9,6 @@ import numpy as np
 from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, PolyLine, Rect, String
 from reportlab.lib.colors import Color, HexColor
 from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from analytics.model.arrays import Floats
 from analytics.render import theme
@@ -26,7 +25,7 @@ from analytics.render.chart import (
     shortened,
 )
 from analytics.render.diagrams import sankey_diagram
-from analytics.render.fonts import font_path, unusable_font
+from analytics.render.fonts import pdf_font
 from analytics.render.scales import colour_ramp, round_ticks
 from analytics.render.time_axis import TimeAxis
 
@@ -35,17 +34,6 @@ _ROW_PT = 11
 _PLOT_HEIGHT_PT = 150
 _TALLEST_PT = 600  # fits on a page under its title
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
-
-
-def pdf_font(*, bold: bool = False) -> str:
-    """The name under which ReportLab knows the product's font."""
-    path = font_path(bold=bold)
-    if str(path) not in pdfmetrics.getRegisteredFontNames():
-        try:
-            pdfmetrics.registerFont(TTFont(str(path), str(path)))
-        except TTFError as error:
-            raise unusable_font(error) from error
-    return str(path)
 
 
 def pdf_drawing(chart: Chart, width: float) -> Drawing:
@@ -82,7 +70,9 @@ def _text(
 ) -> String:
     """Text centred on `y`."""
     style = {"fontName": pdf_font(**look), "fontSize": _TEXT_PT, "fillColor": HexColor(colour)}
-    return String(x, y - 0.35 * _TEXT_PT, text, textAnchor=_ANCHORS[anchor], **style)
+    return String(
+        x, y - 0.35 * _TEXT_PT, " ".join(text.split()), textAnchor=_ANCHORS[anchor], **style
+    )
 
 
 def _text_width(text: str) -> float:

@@ -1,27 +1,21 @@
-"""Round steps and colour ramps."""
+"""Round ticks and colour ramps."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from analytics.geometry.views import round_step
 from analytics.model.arrays import Floats
 from analytics.render import theme
-
-
-def round_step(least: float) -> float:
-    """The smallest of 1, 2, 5, 10, 20 and so on, at any power of ten, that is `least` or more."""
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= least)
 
 
 def round_ticks(values: Floats, most_steps: int = 5) -> list[float]:
     """Round, evenly spaced values that span the known `values`."""
     known = values[np.isfinite(values)]
     low, high = float(known.min()), float(known.max())
-    step = round_step((high - low) / most_steps or 1)
-    if np.all(known == known.round()):
-        step = max(step, 1)
+    whole = np.all(known == known.round())
+    step = round_step((high - low) / most_steps or 1, at_least=1 if whole else 0)
     first = math.floor(low / step)
     return [index * step for index in range(first, max(math.ceil(high / step), first + 1) + 1)]
 

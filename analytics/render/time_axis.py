@@ -1,8 +1,8 @@
 """An axis in seconds of the recording, labelled by the local clock where that is known."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _STEPS_S = (
     *(days * _DAY_S for days in (1, 2, 7, 28, 364)),
 )
 _MOST_TICKS = 8
+_ROUNDING_S = 1e-3  # keeps a tick that is a hair early from reading 07:59
 _THINNEST_HOLE = 0.003  # of the axis: a lost second in a day must still be seen
 
 
@@ -24,23 +25,22 @@ class TimeAxis:
     start_s: float
     end_s: float
     holes: Sequence[Stretch] = ()
-    clock_start: datetime | None = None  # the local time of second 0
+    local_time: Callable[[float], datetime | None] = lambda _: None
 
     @property
     def title(self) -> str:
-        if self.clock_start:
-            return f"Local time, from {self._clock(self.clock_start, self.start_s):%a %d %b %Y}"
+        if clock := self.local_time(self.start_s):
+            return f"Local time, from {clock:%a %d %b %Y}"
         return f"Time into the recording ({'h:mm:ss' if self.end_s >= _HOUR_S else 'm:ss'})"
 
     def label(self, time_s: float, step_s: float = 1) -> str:
         """A moment, to no more detail than moments `step_s` apart need."""
-        if self.clock_start:
-            clock = self._clock(self.clock_start, round(time_s))
+        if clock := self.local_time(time_s + _ROUNDING_S):
             day = f"{clock:%a} " if self.end_s - self.start_s > _DAY_S else ""
             if step_s >= _DAY_S:
                 return f"{clock:%d %b}"
             return day + clock.strftime("%H:%M" if step_s >= _MINUTE_S else "%H:%M:%S")
-        minutes, seconds = divmod(round(time_s), 60)
+        minutes, seconds = divmod(int(time_s + _ROUNDING_S), 60)
         if self.end_s < _HOUR_S:
             return f"{minutes}:{seconds:02}"
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
@@ -50,7 +50,7 @@ class TimeAxis:
         span_s = self.end_s - self.start_s
         step_s = next((s for s in _STEPS_S if span_s / s <= _MOST_TICKS), _STEPS_S[-1])
         since_midnight_s = 0.0
-        if start := self.clock_start:
+        if start := self.local_time(0):
             midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
             since_midnight_s = (start - midnight).total_seconds()
         first_s = self.start_s + -(self.start_s + since_midnight_s) % min(step_s, _DAY_S)
@@ -70,8 +70,3 @@ class TimeAxis:
                 start_s = spans.pop()[0]
             spans.append((start_s, end_s))
         return spans
-
-    @staticmethod
-    def _clock(start: datetime, time_s: float) -> datetime:
-        # Added in UTC, because adding to a local time ignores a change of the clocks.
-        return (start.astimezone(UTC) + timedelta(seconds=time_s)).astimezone(start.tzinfo)

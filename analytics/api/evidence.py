@@ -1,0 +1,151 @@
+"""Pictures and clips of a run. Pictures are JPEG bytes, and need no footage."""
+
+import hashlib
+from pathlib import Path
+
+from analytics.api.run import Run
+from analytics.export.atomic import whole_file
+from analytics.geometry.plane import GroundPlane
+from analytics.measures.compare import compare_heat
+from analytics.measures.ground import drop_ignored
+from analytics.measures.heatmap import heat_grid
+from analytics.model.arrays import Image
+from analytics.model.errors import InputError
+from analytics.model.scene import Scene
+from analytics.model.study import ReportOptions
+from analytics.model.table import Units
+from analytics.model.tracks import Samples
+from analytics.render import pictures
+from analytics.render.canvas import fitted, jpeg, resized, size_of
+from analytics.render.footage import Footage, track_captions
+from analytics.render.heat import heat_picture
+from analytics.render.time_axis import TimeAxis
+
+_EVERYTHING = ReportOptions()
+_THUMBNAIL_SIDE_PX = 480
+_PLAYER_SIDE_PX = 960
+_LEAD_S = 1.0  # shown before a track begins and after it ends
+_LONGEST_TRACK_CLIP_S = 20.0
+
+
+def thumbnail(run: Run) -> bytes | None:
+    """The empty scene, small. None until the survey has found it."""
+    if (empty_scene := run.empty_scene_bgr()) is None:
+        return None
+    return jpeg(resized(empty_scene, fitted(size_of(empty_scene), _THUMBNAIL_SIDE_PX)))
+
+
+def scene_picture(run: Run, scene: Scene | None = None, *, grid: bool = False) -> bytes:
+    """The run's lines and zones, or those of `scene`; with `grid`, also its calibration."""
+    return jpeg(pictures.scene_picture(_empty_scene(run), scene or run.scene(), grid=grid))
+
+
+def birds_eye_picture(run: Run, scene: Scene | None = None) -> bytes | None:
+    """None without a calibration."""
+    scene = scene or run.scene()
+    plane = GroundPlane.of_scene(scene)
+    return jpeg(pictures.birds_eye_picture(_empty_scene(run), scene, plane)) if plane else None
+
+
+def trajectories_picture(run: Run) -> bytes:
+    return jpeg(pictures.trajectories_picture(_empty_scene(run), run.scene(), run.trajectories()))
+
+
+def heatmap_picture(
+    run: Run, options: ReportOptions = _EVERYTHING, *, from_above: bool = False
+) -> bytes:
+    """Over the camera's picture, or over the bird's-eye view if there is a calibration."""
+    study = run.study()
+    grid, backdrop = heat_grid(study, options), _empty_scene(run)
+    return jpeg(heat_picture(backdrop, study.scene, grid, options.units, from_above=from_above))
+
+
+def compared_heatmaps(
+    before: Run,
+    after: Run,
+    before_options: ReportOptions = _EVERYTHING,
+    after_options: ReportOptions = _EVERYTHING,
+    *,
+    from_above: bool = False,
+) -> tuple[bytes, bytes]:
+    """Per observed hour, on one colour scale."""
+    *grids, top = compare_heat(before.study(), after.study(), before_options, after_options)
+    units = after_options.units
+    first, second = (
+        heat_picture(_empty_scene(r), r.scene(), grid, units, from_above=from_above, hourly_top=top)
+        for r, grid in zip((before, after), grids, strict=True)
+    )
+    return jpeg(first), jpeg(second)
+
+
+def moment_picture(
+    run: Run,
+    time_s: float,
+    track_id: int | None = None,
+    *,
+    blur: bool = True,
+    units: Units = "metric",
+) -> bytes:
+    """A frame with its boxes, of which `track_id`'s stands out."""
+    return jpeg(footage_of(run, blur=blur, units=units).picture(time_s, track_id, _PLAYER_SIDE_PX))
+
+
+def clip(
+    run: Run,
+    start_s: float,
+    end_s: float,
+    track_id: int | None = None,
+    *,
+    blur: bool = True,
+    units: Units = "metric",
+) -> Path:
+    """An H.264 MP4 file with the tracks over it. It is kept until the footage is deleted."""
+    facts = run.facts()
+    key = repr((facts.uuid, facts.revision, float(start_s), float(end_s), track_id, blur, units))
+    path = run.cache_folder() / f"clip-{hashlib.sha256(key.encode()).hexdigest()[:24]}.mp4"
+    if not path.exists():
+        footage = footage_of(run, blur=blur, units=units)
+        with whole_file(path) as stream:
+            footage.write_clip(stream, (start_s, end_s), track_id, _PLAYER_SIDE_PX)
+    return path
+
+
+def track_clip(
+    run: Run,
+    track_id: int,
+    around_s: float | None = None,
+    *,
+    blur: bool = True,
+    units: Units = "metric",
+) -> Path:
+    """One track; of a long one, the part around an event's time, or else its beginning."""
+    times_s = run.track(track_id).samples.time_s
+    start_s, end_s = times_s[0] - _LEAD_S, times_s[-1] + _LEAD_S
+    if around_s is not None:
+        start_s = max(start_s, min(around_s, end_s) - _LONGEST_TRACK_CLIP_S / 4)
+    end_s = min(end_s, start_s + _LONGEST_TRACK_CLIP_S)
+    return clip(run, max(start_s, 0), end_s, track_id, blur=blur, units=units)
+
+
+def footage_of(run: Run, *, blur: bool = True, units: Units = "metric") -> Footage:
+    """For many pictures or clips of one run, without reading its figures again for each."""
+    study = run.study()
+
+    def read_samples(start_s: float, end_s: float) -> Samples:
+        return drop_ignored(run.tracks_between(start_s, end_s).samples, study.scene)
+
+    return Footage(
+        recording=run.recording() if run.has_footage() else None,
+        empty_scene=_empty_scene(run),
+        scene=study.scene,
+        read_samples=read_samples,
+        captions=track_captions(study, units),
+        write_time=TimeAxis(0, study.duration_s, (), study.local_time).label,
+        blur=blur,
+    )
+
+
+def _empty_scene(run: Run) -> Image:
+    if (empty_scene := run.empty_scene_bgr()) is None:
+        raise InputError(f"Run {run.id} has no picture yet. Wait until its analysis has begun.")
+    return empty_scene

@@ -1,0 +1,114 @@
+"""What leaves as a file, or for another database. A failed export leaves nothing behind.
+
+Each format's libraries are imported only when it is asked for.
+"""
+
+from collections.abc import Collection
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from analytics.api.run import Run
+from analytics.export.atomic import whole_file
+from analytics.model.errors import InputError
+from analytics.model.study import ReportOptions
+
+if TYPE_CHECKING:
+    from analytics.export.dataset import Dataset
+
+DATA_FORMATS = ("sql", "csv", "parquet", "mot")
+STUDY_FORMATS = ("html", "pdf", "xlsx")
+_EVERYTHING = ReportOptions()
+
+
+def export_data(run: Run, data_format: str, path: str | PathLike[str]) -> None:
+    _check_format(data_format, DATA_FORMATS)
+    with whole_file(checked_output(run, path)) as stream:
+        if data_format == "mot":
+            _write_mot(run, stream)
+        else:
+            from analytics.export.data_files import WRITERS
+
+            WRITERS[data_format](_dataset(run), stream)
+
+
+def export_to_database(run: Run, address: str | Path) -> int:
+    """Returns the run's number there, which differs if another source's run has its own."""
+    from analytics.export.to_database import send_to_database
+
+    return send_to_database(_dataset(run), address)
+
+
+def export_study(
+    run: Run,
+    study_format: str,
+    path: str | PathLike[str],
+    options: ReportOptions = _EVERYTHING,
+    *,
+    blur: bool = True,
+) -> list[str]:
+    """Write the full report. Returns the warnings that its first page shows."""
+    from analytics.api.evidence import footage_of
+    from analytics.export.study import StudyWriter
+
+    _check_format(study_format, STUDY_FORMATS)
+    if study_format == "html":
+        from analytics.export.study_html import write_html as write
+    elif study_format == "pdf":
+        from analytics.export.study_pdf import write_pdf as write
+    else:
+        from analytics.export.study_xlsx import write_xlsx as write
+
+    with whole_file(checked_output(run, path)) as stream:
+        footage = footage_of(run, blur=blur, units=options.units)
+        writer = StudyWriter(run.facts(), run.study(), options, footage)
+        document = writer.document(run.trajectories(), with_clips=study_format == "html")
+        write(document, stream)
+    return list(document.warnings)
+
+
+def export_violations(
+    run: Run, path: str | PathLike[str], options: ReportOptions = _EVERYTHING, *, blur: bool = True
+) -> None:
+    """A ZIP file: the `violations` table, and a picture and a clip for each of its rows."""
+    from analytics.api.evidence import footage_of
+    from analytics.export.violations import write_archive
+
+    violations = run.report("violations", options)
+    with whole_file(checked_output(run, path)) as stream:
+        write_archive(violations, footage_of(run, blur=blur, units=options.units), stream)
+
+
+def checked_output(run: Run, path: str | PathLike[str]) -> Path:
+    """Refuses a slip of the keyboard that would replace the database or any run's footage."""
+    output, database = Path(path), run.workspace.database.file
+    precious = [file for facts in run.workspace.runs() for file in facts.files]
+    if database:
+        precious += [Path(f"{database}{ending}") for ending in ("", "-wal", "-shm")]
+    if output.exists() and any(file.exists() and output.samefile(file) for file in precious):
+        raise InputError(
+            f"Writing {output} would replace the database or a run's footage. Choose another name."
+        )
+    return output
+
+
+def _check_format(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"There is no format {name!r} here. Use one of: {', '.join(known)}.")
+
+
+def _dataset(run: Run) -> "Dataset":
+    from analytics.export.dataset import Dataset
+
+    return Dataset(run.facts(), run.study(), run.track_batches)
+
+
+def _write_mot(run: Run, stream: BinaryIO) -> None:
+    from analytics.export.mot import mot_text
+    from analytics.measures.ground import drop_ignored
+    from analytics.measures.points import without_excluded
+
+    study = run.study()
+    batches = (without_excluded(tracks.samples, study) for tracks in run.track_batches())
+    kept = (drop_ignored(samples, study.scene) for samples in batches)
+    stream.writelines(rows.encode() for rows in mot_text(kept, run.recording().frame_times_s))

@@ -1,0 +1,76 @@
+"""One run as the rows of the exported tables, a batch at a time."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sqlalchemy import Table
+
+from analytics.export.schema import RUNS, TRACK_POINTS, arrow_schema
+from analytics.measures.points import track_points, without_excluded
+from analytics.measures.reports import build_report
+from analytics.model.run import RunFacts
+from analytics.model.scene_file import scene_to_json
+from analytics.model.study import Study
+from analytics.model.tracks import Tracks
+
+# Finer than anything measured. More digits would only double the size of a text file.
+_POINT_DECIMALS = {"time_s": 6, "x_px": 2, "y_px": 2, "x_m": 3, "y_m": 3, "speed_kmh": 2}
+
+
+@dataclass(frozen=True)
+class Dataset:
+    facts: RunFacts
+    study: Study
+    read_tracks: Callable[[], Iterable[Tracks]]
+
+    def batches(self, table: Table, run_id: int | None = None) -> Iterator[pa.Table]:
+        """The rows of one table, under the run's own number or under `run_id`."""
+        schema = arrow_schema(table)
+        for columns in self._columns(table):
+            count = len(next(iter(columns.values())))
+            values = {**columns, "run_id": np.full(count, run_id or self.facts.id)}
+            # `from_pandas` only means that NaN becomes NULL.
+            arrays = [pa.array(values[f.name], f.type, from_pandas=True) for f in schema]
+            yield pa.table(arrays, schema=schema)
+
+    def _columns(self, table: Table) -> Iterator[Mapping[str, Any]]:
+        if table is RUNS:
+            yield {name: [value] for name, value in self._run_row().items()}
+        elif table is TRACK_POINTS:
+            yield from map(self._points, self.read_tracks())
+        else:
+            report = build_report(table.name, self.study)
+            yield {key: report.values(key) for key in report.fields}
+
+    def _points(self, tracks: Tracks) -> dict[str, Any]:
+        tracks = Tracks(without_excluded(tracks.samples, self.study), tracks.detected_class)
+        points = track_points(tracks, self.study.scene, self.study.size_px)
+        rounded = {name: points[name].astype(float).round(n) for name, n in _POINT_DECIMALS.items()}
+        return {**points, **rounded}
+
+    def _run_row(self) -> dict[str, Any]:
+        facts, study = self.facts, self.study
+        settings = asdict(facts.settings)
+        # Folders are left out: they say more about the user's machine than about the run.
+        detector_path = settings.pop("detector_path")
+        settings["detector"] = detector_path and PurePath(detector_path).name
+        return {
+            "uuid": facts.uuid,
+            "name": facts.name,
+            "kind": study.scene.kind,
+            "start_time": study.start_time and study.start_time.isoformat(),
+            "duration_s": study.duration_s,
+            "observed_s": sum(s.end_s - s.start_s for s in study.coverage if s.state == "analysed"),
+            "width_px": study.size_px.width,
+            "height_px": study.size_px.height,
+            "version": facts.version,
+            "files": json.dumps([PurePath(file).name for file in facts.files]),
+            "settings": json.dumps(settings),
+            "scene": json.dumps(json.loads(scene_to_json(study.scene))),
+            "coverage": json.dumps([asdict(stretch) for stretch in study.coverage]),
+        }

@@ -1,0 +1,199 @@
+"""Put a study's report together: the same code for a road and for a shop."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from analytics.export.document import Case, Document, Grid, Picture, Section, Visual
+from analytics.export.printed_tables import (
+    MOMENTS,
+    grids,
+    printed_columns,
+    printed_grid,
+    turning_matrix,
+    volumes_side_by_side,
+)
+from analytics.export.violations import case_of, worst_first
+from analytics.geometry.plane import GroundPlane
+from analytics.measures.heatmap import heat_grid
+from analytics.measures.reports import build_report, reports_for
+from analytics.measures.summary import summarise
+from analytics.model.run import RunFacts
+from analytics.model.study import ReportOptions, Study
+from analytics.model.table import Table
+from analytics.model.tracks import Samples
+from analytics.render import pictures
+from analytics.render.canvas import jpeg
+from analytics.render.charts import charts_for
+from analytics.render.fonts import missing_letters_warning
+from analytics.render.footage import Footage
+from analytics.render.heat import heat_picture
+
+_KINDS = {"traffic": "Traffic study", "retail": "Shop study"}
+_WORKBOOK_ONLY = ("crossings", "tracks", "speed-bands", "queue-lengths")
+_CHARTS_ONLY = ("congestion", "occupancy", "visits", "heatmap")  # too many rows to read
+_METHOD = ("coverage", "exclusions", "rules")
+_FIRST_PAGE_COLUMNS = {
+    "speeds": (
+        *("line", "direction", "count", "free_measured", "mean_kmh", "sd_kmh", "v50_kmh"),
+        *("v85_kmh", "v85_error_kmh", "pace_from_kmh", "pace_to_kmh", "over_limit_percent"),
+        "verdict",
+    ),
+    "zones": (
+        *("zone", "passers", "stoppers", "stop_percent", "median_dwell_s", "p85_dwell_s"),
+        *("cut_percent", "person_minutes"),
+    ),
+    "queues": (
+        *("zone", "served", "abandoned", "median_wait_s", "p85_wait_s", "mean_length"),
+        *("max_length", "long_queue_s", "worst_start_s"),
+    ),
+}
+_FIRST_PAGE_ROWS = 8
+_CASES_SHOWN = 12
+_FILES_NAMED = 3
+
+
+class StudyWriter:
+    def __init__(
+        self, facts: RunFacts, study: Study, options: ReportOptions, footage: Footage
+    ) -> None:
+        self.facts, self.study, self.options, self.footage = facts, study, options, footage
+        self.reports = {report.name: report for report in reports_for(study.scene)}
+        self.tables = {name: build_report(name, study, self._for(name)) for name in self.reports}
+
+    def document(self, trajectories: Samples, *, with_clips: bool) -> Document:
+        summary = summarise(self.study, replace(self.options, by=()))
+        scene, elsewhere = self.study.scene, (*_WORKBOOK_ONLY, *_METHOD)
+        sections = {n: self._section(n, with_clips) for n in self.reports if n not in elsewhere}
+        view = jpeg(pictures.scene_picture(self.footage.empty_scene, scene))
+        names = [self.study.name, self.facts.notes, *(x.name for x in (*scene.lines, *scene.zones))]
+        return Document(
+            kind=_KINDS[scene.kind],
+            name=self.study.name,
+            figures=summary.figures,
+            warnings=[*summary.warnings, *missing_letters_warning("".join(names))],
+            facts=[*summary.facts, *self._provenance()],
+            view=Picture("The view", "The empty scene, with its lines and zones.", view),
+            highlights=self._highlights(sections),
+            sections=[
+                *(section for section in sections.values() if section.visuals or section.grids),
+                self._method(trajectories),
+            ],
+            terms=self._terms(),
+            tables=list(self.tables.values()),
+            made_by=f"Groundtrace {self.facts.version}",
+        )
+
+    def _for(self, name: str) -> ReportOptions:
+        splits = self.reports[name].splits
+        return replace(
+            self.options, by=tuple(split for split in self.options.by if split in splits)
+        )
+
+    def _provenance(self) -> Iterator[tuple[str, str]]:
+        facts, settings = self.facts, self.facts.settings
+        if facts.notes:
+            yield "Notes", facts.notes
+        files = [file.name for file in facts.files]
+        if len(files) > _FILES_NAMED:
+            files = [f"{len(files)} files, {files[0]} to {files[-1]}"]
+        yield "Footage", f"{', '.join(files)} ({facts.size_px.width} × {facts.size_px.height} px)"
+        detector = "with a detector" if settings.detector_path else "no detector"
+        rate = f", {settings.frame_rate_hz:g} frames/s as given" if settings.frame_rate_hz else ""
+        how = f"tracker {settings.tracker}, {detector}{rate}"
+        yield "Analysis", f"Groundtrace {facts.version}, run {facts.id}: {how}"
+
+    def _section(self, name: str, with_clips: bool) -> Section:
+        report, table = self.reports[name], self.tables[name]
+        visuals: Sequence[Visual] = charts_for(name, self.study, self._for(name))
+        notes, cases = list(table.notes), []
+        if name == "heatmap":
+            visuals = list(self._heatmaps())
+        if name == "violations" and len(table):
+            cases = self._cases(table, with_clips)
+            notes += self._notes_on_cases(len(table))
+        return Section(report.title, report.summary, visuals, self._grids(table), notes, cases)
+
+    def _grids(self, table: Table, title: str = "") -> list[Grid]:
+        write_time = self.footage.write_time
+        if table.name in _CHARTS_ONLY:
+            return []
+        if table.name == "volumes":
+            return grids(volumes_side_by_side(table), write_time)
+        if table.name == "turns":
+            return grids(turning_matrix(table), write_time) + grids(table, write_time)
+        return grids(table, write_time, title)
+
+    def _heatmaps(self) -> Iterator[Picture]:
+        grid, scene = heat_grid(self.study, self.options), self.study.scene
+        backdrop, note = self.footage.empty_scene, "The brighter, the more time was spent there."
+        for title, above in [("Heatmap", False), ("Heatmap from above", True)][
+            : 1 + grid.calibrated
+        ]:
+            picture = heat_picture(backdrop, scene, grid, self.options.units, from_above=above)
+            yield Picture(title, note, jpeg(picture))
+
+    def _cases(self, violations: Table, with_clips: bool) -> list[Case]:
+        shown = worst_first(violations).take(slice(_CASES_SHOWN))
+        return [
+            case_of(shown, row, self.footage, with_clip=with_clips) for row in range(len(shown))
+        ]
+
+    def _notes_on_cases(self, count: int) -> Iterator[str]:
+        if count > _CASES_SHOWN:
+            yield (
+                f"The {_CASES_SHOWN} most serious of {count:,} are pictured. "
+                "The export of violations has a picture and a clip of each."
+            )
+        if not self.footage.recording:
+            yield "The footage is gone, so each picture shows a box on the empty scene."
+        elif self.footage.blur:
+            yield "Whatever differs from the empty scene is blurred."
+
+    def _highlights(self, sections: dict[str, Section]) -> Section:
+        visuals = {name: list(section.visuals) for name, section in sections.items()}
+        if self.study.scene.kind == "traffic":
+            chosen = visuals.get("turns", []) if len(self.study.scene.lines) > 2 else []
+            chosen = chosen + visuals.get("speeds", []) + visuals.get("volumes", [])
+            notes = ["For planning and study, not for enforcement."]
+        else:
+            chosen = [v for n in ("heatmap", "footfall", "zones") for v in visuals.get(n, [])[:1]]
+            notes = []
+        shown = [
+            printed_grid(table.select(*keys).take(slice(_FIRST_PAGE_ROWS)), self.footage.write_time)
+            for name, keys in _FIRST_PAGE_COLUMNS.items()
+            if (table := self.tables.get(name))
+        ]
+        return Section("", "", chosen[:2], shown, notes)
+
+    def _method(self, trajectories: Samples) -> Section:
+        scene, backdrop = self.study.scene, self.footage.empty_scene
+        paths = pictures.trajectories_picture(backdrop, scene, trajectories)
+        note = "A sample of the tracks, coloured by the way that they went."
+        visuals: list[Visual] = [Picture("Trajectories", note, jpeg(paths))]
+        if plane := GroundPlane.of_scene(scene):
+            grid = pictures.scene_picture(backdrop, replace(scene, lines=(), zones=()), grid=True)
+            above = pictures.birds_eye_picture(backdrop, scene, plane)
+            visuals += [
+                Picture("Calibration", "The grid should lie flat on the ground.", jpeg(grid)),
+                Picture("From above", "Straight and parallel edges should look so.", jpeg(above)),
+            ]
+        visuals += charts_for("coverage", self.study, replace(self.options, by=()))
+        tables = [self.tables[name] for name in _METHOD if name in self.tables]
+        return Section(
+            "Method and checks",
+            "What was seen, what was left out, and the rules that were applied.",
+            visuals,
+            [grid for table in tables for grid in self._grids(table, f"{table.title}.")],
+            [note for table in tables for note in table.notes],
+        )
+
+    def _terms(self) -> list[tuple[str, str]]:
+        """What each measured column of the printed tables means."""
+        terms = {
+            (column.label, column.meaning)
+            for name, table in self.tables.items()
+            if name not in (*_WORKBOOK_ONLY, *_CHARTS_ONLY, *_METHOD)
+            for key, column in printed_columns(table).items()
+            if column.kind is not str and key not in MOMENTS
+        }
+        return sorted(terms)

@@ -1,0 +1,58 @@
+"""The picture and the clip that show a violation."""
+
+import io
+import zipfile
+from typing import BinaryIO
+
+import numpy as np
+
+from analytics.export.document import Case, Picture
+from analytics.export.tables import table_text
+from analytics.model.table import Figure, Table
+from analytics.render.canvas import jpeg
+from analytics.render.footage import Footage
+
+_BEFORE_S, _AFTER_S = 1.5, 1.5
+_LONGEST_S = 4.0  # of a stop or of wrong-way driving
+_SIDE_PX = 640
+
+
+def worst_first(violations: Table) -> Table:
+    """Wrong-way driving, then stops, which are both rare, then speeding from the fastest down."""
+    rank = np.select(
+        [violations["kind"] == "wrong_way", violations["kind"] == "stopped"], [0, 1], 2
+    )
+    return violations.take(np.lexsort((-violations["speed_kmh"], rank)))
+
+
+def case_of(violations: Table, row: int, footage: Footage, *, with_clip: bool) -> Case:
+    track_id, kind = int(violations["track_id"][row]), str(violations["kind"][row])
+    start_s = float(violations["time_s"][row])
+    end_s = min(float(violations["end_s"][row]), start_s + _LONGEST_S)
+    key = {"speeding": "speed_kmh", "wrong_way": "distance_m"}.get(kind, "duration_s")
+    amount = Figure(violations.column(key), float(violations[key][row])).text
+    place, object_class = violations["place"][row], violations["class"][row]
+    picture = Picture(
+        f"{kind.replace('_', ' ').capitalize()}: {amount}",
+        ", ".join(
+            filter(None, [footage.write_time(start_s), place, f"{object_class} #{track_id}"])
+        ),
+        jpeg(footage.picture((start_s + end_s) / 2, track_id, _SIDE_PX)),
+    )
+    if not (with_clip and footage.recording):
+        return Case(picture, None)
+    clip = io.BytesIO()
+    footage.write_clip(clip, (start_s - _BEFORE_S, end_s + _AFTER_S), track_id, _SIDE_PX)
+    return Case(picture, clip.getvalue())
+
+
+def write_archive(violations: Table, footage: Footage, stream: BinaryIO) -> None:
+    """The table, and every row's picture and clip, named by its row, kind and track."""
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("violations.csv", table_text(violations, "csv"))
+        for row in range(len(violations)):
+            case = case_of(violations, row, footage, with_clip=True)
+            name = f"{row + 1:04}-{violations['kind'][row]}-track-{violations['track_id'][row]:.0f}"
+            archive.writestr(f"{name}.jpg", case.picture.jpeg)
+            if case.clip_mp4:
+                archive.writestr(f"{name}.mp4", case.clip_mp4)

@@ -1,0 +1,111 @@
+"""From a report's table to the series and the time axis of a chart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from analytics.measures.reports import build_report
+from analytics.model.arrays import Floats
+from analytics.model.coverage import Stretch
+from analytics.model.study import ReportOptions, Study
+from analytics.model.table import Table
+from analytics.render.chart import Link, Mark, Plot, Ranking, Series
+from analytics.render.time_axis import TimeAxis
+
+SHORT_STUDY_S = 900  # too short for bins to show anything, so events are drawn one by one
+_NAMING_COLUMNS = ("line", "place", "zone", "direction", "lane", "class")
+_MOST_SERIES = 4  # beyond this, each line gets a chart of its own
+_MOST_RANKED = 25
+
+
+class Subject:
+    """A study as the user has filtered it."""
+
+    def __init__(self, study: Study, options: ReportOptions) -> None:
+        self.study, self.options = study, options
+        self.start_s, self.end_s = options.start_s, min(options.end_s, study.duration_s)
+
+    def table(self, report: str, *by: str) -> Table:
+        return build_report(report, self.study, replace(self.options, by=by))
+
+    def time_axis(self, start_s: float, end_s: float) -> TimeAxis:
+        """Bins reach past the period's ends, and that time is shown as unseen too."""
+        holes = [
+            Stretch(start_s, self.start_s, "missing"),
+            *(stretch for stretch in self.study.coverage if stretch.state != "analysed"),
+            Stretch(self.end_s, end_s, "missing"),
+        ]
+        holes = sorted((h for h in holes if h.end_s > h.start_s), key=lambda hole: hole.start_s)
+        return TimeAxis(start_s, end_s, holes, self.study.local_time)
+
+    def binned_plots(
+        self,
+        title: str,
+        table: Table,
+        key: str,
+        style: Literal["bars", "steps"] = "steps",
+        marks: Sequence[Mark] = (),
+    ) -> Iterator[Plot]:
+        """One column of a report that has a row for each time bin."""
+        if not np.isfinite(table[key]).any():
+            return
+        axis = self.time_axis(table["start_s"].min(), table["end_s"].max())
+        width_s = float(np.median(table["end_s"] - table["start_s"])) if style == "bars" else 0
+        column = table.column(key)
+        for place, part in by_line(table):
+            series = []
+            for name, rows in named_groups(part):
+                x, y = rows["start_s"], rows[key].astype(float)
+                if style == "steps":
+                    x, y = np.append(x, rows["end_s"][-1]), np.append(y, y[-1])
+                if np.isfinite(y).any():
+                    series.append(Series(name or column.label, x, y))
+            if series:
+                words = title + place, column.meaning
+                yield Plot(*words, style, series, axis, column.heading, width_s, marks)
+
+    def running_total(self, name: str, time_s: Floats, change: Floats | float = 1) -> Series:
+        order = np.argsort(time_s, kind="stable")
+        totals = np.cumsum(np.append(0, np.broadcast_to(change, time_s.shape)[order]))
+        times_s = np.clip([self.start_s, *time_s[order], self.end_s], self.start_s, self.end_s)
+        return Series(name, times_s, np.append(totals, totals[-1]))
+
+
+def row_names(table: Table, keys: Sequence[str] = _NAMING_COLUMNS) -> list[str]:
+    columns = [table[key].tolist() for key in keys if key in table] or [[""] * len(table)]
+    return [", ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
+
+
+def named_groups(table: Table, keys: Sequence[str] = _NAMING_COLUMNS) -> list[tuple[str, Table]]:
+    """The rows that share a name, in the order in which the names first appear."""
+    names = np.array(row_names(table, keys), str)
+    return [(name, table.take(names == name)) for name in dict.fromkeys(names.tolist())]
+
+
+def by_line(table: Table) -> list[tuple[str, Table]]:
+    """The table whole, or in a part for each line, with an ending for each part's title."""
+    if "line" not in table or len(set(row_names(table))) <= _MOST_SERIES:
+        return [("", table)]
+    return [(f": {name}", part) for name, part in named_groups(table, ["line"])]
+
+
+def ranking(title: str, table: Table, *keys: str, value_title: str = "") -> Iterator[Ranking]:
+    """A bar for each row and each of `keys`, if any of them is known."""
+    if not any(np.isfinite(table[key]).any() for key in keys):
+        return
+    note = " ".join(f"{table.column(key).label}: {table.column(key).meaning}" for key in keys)
+    if len(table) > _MOST_RANKED:
+        table, note = table.take(slice(_MOST_RANKED)), f"The first {_MOST_RANKED} rows. {note}"
+    values = {table.column(key).label: table[key].astype(float) for key in keys}
+    names = [name or "All" for name in row_names(table)]
+    yield Ranking(title, note, names, values, value_title or table.column(keys[0]).heading)
+
+
+def links(table: Table, key: str = "count") -> list[Link]:
+    """The rows of an origin and destination table that have both ends, and a count."""
+    rows = zip(table["origin"].tolist(), table["destination"].tolist(), table[key], strict=True)
+    return [
+        Link(start, end, int(count)) for start, end, count in rows if start and end and count > 0
+    ]

@@ -1,0 +1,112 @@
+"""The charts of a shop study."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from analytics.measures.retail.footfall import WEEKDAYS, doors, in_and_out
+from analytics.measures.selection import Selection
+from analytics.model.arrays import Floats
+from analytics.model.table import Table
+from analytics.render.chart import Chart, Mark, Matrix, Plot, Sankey, Series
+from analytics.render.chart_data import SHORT_STUDY_S, Subject, links, named_groups, ranking
+from analytics.render.scales import round_ticks
+
+_DWELL_BANDS = 20
+
+
+def zone_charts(subject: Subject) -> Iterator[Chart]:
+    table = subject.table("zones")
+    yield from ranking("Who stopped", table, "stoppers", "passers", value_title="People")
+    dwell = "median_dwell_s", "p85_dwell_s"
+    yield from ranking("How long they stayed", table, *dwell, value_title="Seconds")
+    yield from ranking("Attention in all", table, "person_minutes")
+
+
+def visit_charts(subject: Subject) -> Iterator[Chart]:
+    visits = subject.table("visits")
+    if not len(visits):
+        return
+    # A band holds its lower edge only, so the bands must reach past the longest visit.
+    edges_s = np.array(round_ticks(np.append(0, visits["dwell_s"] * 1.001), _DWELL_BANDS))
+    series = [
+        Series(zone, edges_s[:-1], np.histogram(rows["dwell_s"], edges_s)[0].astype(float))
+        for zone, rows in named_groups(visits, ["zone"])
+    ]
+    note = "A visit that was cut short counts with the time that was seen."
+    yield Plot("Length of visits", note, "stacked", series, "Dwell (s)", "Visits", edges_s[1])
+
+
+def footfall_charts(subject: Subject) -> Iterator[Chart]:
+    selection = Selection(subject.study, subject.options)
+    if not doors(selection):
+        return
+    if subject.end_s - subject.start_s <= SHORT_STUDY_S and not subject.options.bin_minutes:
+        entries_s, exits_s = in_and_out(selection, doors(selection))
+        series = [subject.running_total("In", entries_s), subject.running_total("Out", exits_s)]
+        axis = subject.time_axis(subject.start_s, subject.end_s)
+        yield Plot("Footfall", "The count so far, at all doors.", "steps", series, axis, "People")
+        return
+    table = subject.table("footfall")
+    one_door = named_groups(table)[0][1]
+    starts_s, ends_s = one_door["start_s"], one_door["end_s"]
+    yield Plot(
+        "Footfall",
+        "Passages through all doors. Someone who returns counts again.",
+        "bars",
+        [
+            Series(n, starts_s, _at_all_doors(table, k))
+            for n, k in [("In", "entries"), ("Out", "exits")]
+        ],
+        subject.time_axis(starts_s[0], ends_s[-1]),
+        "People",
+        float(np.median(ends_s - starts_s)),
+    )
+    if subject.study.start_time:
+        yield _week(subject.table("footfall", "weekday", "hour"))
+
+
+def _at_all_doors(table: Table, key: str) -> Floats:
+    return np.asarray(np.sum([rows[key] for _, rows in named_groups(table)], axis=0), float)
+
+
+def _week(table: Table) -> Matrix:
+    one_door = named_groups(table)[0][1]
+    days = np.array([WEEKDAYS.index(day) for day in one_door["weekday"]])
+    hours = one_door["hour"].astype(int)
+    week = np.full((len(WEEKDAYS), 24), np.nan)
+    week[days, hours] = _at_all_doors(table, "entries_per_hour")
+    shown_days, shown_hours = np.unique(days), np.arange(hours.min(), hours.max() + 1)
+    return Matrix(
+        "Entries by hour and weekday",
+        "Per observed hour, at all doors. Grey hours were not observed.",
+        [WEEKDAYS[day] for day in shown_days],
+        [f"{hour:02}" for hour in shown_hours],
+        week[np.ix_(shown_days, shown_hours)],
+        "Entries per hour",
+    )
+
+
+def capture_charts(subject: Subject) -> Iterator[Chart]:
+    return subject.binned_plots("Capture rate", subject.table("capture"), "capture_percent", "bars")
+
+
+def occupancy_charts(subject: Subject) -> Iterator[Chart]:
+    for plot in subject.binned_plots("Occupancy", subject.table("occupancy"), "mean_people"):
+        yield replace(plot, y_title="People")
+
+
+def queue_charts(subject: Subject) -> Iterator[Chart]:
+    long_queue = [Mark("y", subject.options.long_queue, "Long queue")]
+    lengths = subject.table("queue-lengths")
+    for plot in subject.binned_plots("Queue length", lengths, "peak_people", marks=long_queue):
+        yield replace(plot, y_title="People")
+    keys = "median_wait_s", "p85_wait_s", "median_service_s"
+    yield from ranking("Waiting and service", subject.table("queues"), *keys, value_title="Seconds")
+
+
+def flow_charts(subject: Subject) -> Iterator[Chart]:
+    if moves := links(subject.table("flows")):
+        note = "From the zone that people left, on the left, to the one they stopped at next."
+        yield Sankey("Flow from zone to zone", note, moves)

@@ -1,0 +1,113 @@
+import csv
+import io
+import json
+import os
+import threading
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from analytics.export.atomic import whole_file
+from analytics.export.mot import boxes_in_every_frame, mot_text
+from analytics.export.tables import table_text
+from analytics.model.errors import InputError
+from analytics.model.table import Column, Table
+from analytics.model.tracks import Samples
+
+
+def table_with(names, speeds):
+    fields = {"line": Column("line", "Line", "", str), "v_kmh": Column("v_kmh", "V", "")}
+    arrays = {"line": np.array(names, str), "v_kmh": np.array(speeds, float)}
+    return Table("t", "T", fields, arrays, ("A note.",))
+
+
+def test_unknown_is_empty_and_zero_is_zero():
+    table = table_with(["a", "b"], [np.nan, 0])
+
+    assert table_text(table, "csv") == "line,v_kmh\na,\nb,0.0\n"
+    assert [row["v_kmh"] for row in json.loads(table_text(table, "json"))] == [None, 0]
+    assert table_text(table, "table").splitlines()[2:] == ["a", "b       0.0", "", "A note."]
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", " =1"])
+def test_a_spreadsheet_does_not_run_a_name_but_reads_a_negative_number(name):
+    rows = list(csv.reader(io.StringIO(table_text(table_with([name], [-2]), "csv"))))
+
+    assert rows[1] == ["'" + name, "-2.0"]
+
+
+@settings(derandomize=True, max_examples=50, deadline=None)
+@given(st.text(st.sampled_from("a,;\"'\n\r\x1b\x9b[門ה"), min_size=1).map("a".__add__))
+def test_any_name_survives_the_files_and_cannot_steer_a_terminal(name):
+    table = table_with([name], [1])
+
+    assert list(csv.reader(io.StringIO(table_text(table, "csv"), newline="")))[1] == [name, "1.0"]
+    assert json.loads(table_text(table, "json"))[0]["line"] == name
+    assert all(line.isprintable() for line in table_text(table, "table").split("\n"))
+
+
+def test_mot_has_a_row_for_each_frame_that_analysis_skipped():
+    frame_times_s = np.array([0, 0.1, 0.2, 0.25, 0.4, 0.5])
+    boxes = np.array([[10, 20, 30, 60], [40, 20, 60, 60]])
+    track = Samples.of_boxes(7, np.array([0.1, 0.4]), boxes)
+
+    assert "".join(mot_text([track], frame_times_s)).splitlines() == [
+        "2,7,10.00,20.00,20.00,40.00,1,-1,-1,-1",
+        "3,7,20.00,20.00,20.00,40.00,1,-1,-1,-1",
+        "4,7,25.00,20.00,20.00,40.00,1,-1,-1,-1",
+        "5,7,40.00,20.00,20.00,40.00,1,-1,-1,-1",
+    ]
+
+
+def test_mot_keeps_the_end_frames_when_stored_times_are_rounded():
+    frame_times_s = np.arange(9) / 30
+    track = Samples.of_boxes(1, frame_times_s[[2, 4]].round(6), np.zeros((2, 4)))
+
+    assert boxes_in_every_frame(track, frame_times_s)[0].tolist() == [3, 4, 5]
+
+
+@pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt()])
+def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path, failure):
+    (path := tmp_path / "points.csv").write_text("old")
+
+    with pytest.raises((InputError, KeyboardInterrupt)), whole_file(path) as stream:
+        stream.write(b"half")
+        raise failure
+
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("name", ["absent/points.csv", "."])
+def test_a_place_that_cannot_be_written_is_named(tmp_path, name):
+    with pytest.raises(InputError, match=f"Cannot write {tmp_path}"), whole_file(tmp_path / name):
+        pass
+
+
+def test_a_replaced_file_keeps_its_permissions_and_its_link(tmp_path):
+    (path := tmp_path / "private.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(path)
+
+    with whole_file(link) as stream:
+        stream.write(b"new")
+
+    assert (link.is_symlink(), path.read_text(), path.stat().st_mode & 0o777) == (
+        True,
+        "new",
+        0o600,
+    )
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    received = []
+    reader = threading.Thread(target=lambda: received.append(pipe.read_bytes()), daemon=True)
+    reader.start()
+
+    with whole_file(pipe) as stream:
+        stream.write(b"rows")
+    reader.join(10)
+
+    assert received == [b"rows"]
