@@ -14,7 +14,7 @@ from analytics.model.table import Table, Value
 
 TableFormat: TypeAlias = Literal["table", "csv", "json"]
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@")  # a spreadsheet would run such text
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would obey them
 _TERMINAL_COLUMNS = 100
 
@@ -39,9 +39,11 @@ def _csv(table: Table) -> str:
 def _csv_cell(value: Value) -> Value:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
-        return "'" + value  # or a spreadsheet would run it
-    return value
+    if not isinstance(value, str):
+        return value
+    # The csv module would leave a lone CR unquoted, and so start a new row.
+    text = value.replace("\r", "\n")
+    return "'" + text if text.lstrip().startswith(_FORMULA_STARTS) else text
 
 
 def _aligned(table: Table) -> str:

@@ -4,48 +4,60 @@ The result is the empty scene, with a blurred copy of the frame laid over it whe
 differ. No sharp pixel of the frame is ever used, so a missed difference cannot show a face.
 """
 
+import itertools
+
 import cv2
 import numpy as np
 
-from analytics.model.arrays import Floats, Image
+from analytics.model.arrays import Image
+from analytics.render.canvas import fitted, resized, size_of
 
 _GRID_ROWS = 180  # along the shorter side; finer detail is discarded before anything else
 _DIFFERENT_LEVELS = 14  # above the noise of compressed video at this size
-_MARGIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
-# A face is a third of a person's width, and a plate's letter a thirtieth of a car's.
-_BLUR_SHARE_OF_WIDTH = 0.1
-_SIGMAS = (1.5, 2.2, 3.3, 5.0, 7.5, 11.0)  # in grid cells
+_MARGIN = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+# Enough for a face on shoulders, and for a plate that is all that differs of its car.
+_BLUR_SHARE_OF_WIDTH = 0.07
+_SIGMAS = (1.2, 1.7, 2.4, 3.4, 4.8, 6.8, 9.6)  # in grid cells
+_TONES = 8
 
 
 def anonymise(frame: Image, empty_scene: Image) -> Image:
     """Both pictures and the result are (height, width, 3) uint8 BGR of one size."""
-    height, width = frame.shape[:2]
-    scale = _GRID_ROWS / min(height, width)
-    grid = round(width * scale), round(height * scale)
-    small = cv2.resize(frame, grid, interpolation=cv2.INTER_AREA).astype(np.float32)
-    small_empty = cv2.resize(empty_scene, grid, interpolation=cv2.INTER_AREA).astype(np.float32)
+    size = size_of(frame)
+    grid = fitted(size, round(_GRID_ROWS * max(size) / min(size)))
+    small, small_empty = resized(frame, grid), resized(empty_scene, grid)
 
-    # A change of exposure would otherwise blur the whole picture.
-    gain = float(np.median((small[::4, ::4] + 1) / (small_empty[::4, ::4] + 1)))
-    difference = np.abs(small - np.minimum(small_empty * gain, 255)).max(axis=2)
+    tones = _tone_curve(small_empty, small)
+    difference = cv2.absdiff(small, cv2.LUT(small_empty, tones)).max(axis=2)
     mask = cv2.dilate((cv2.blur(difference, (3, 3)) > _DIFFERENT_LEVELS).astype(np.uint8), _MARGIN)
 
-    blurred = cv2.resize(cv2.convertScaleAbs(_blur_by_size(small, mask)), (width, height))
-    weight = cv2.resize(cv2.blur(mask.astype(np.float32), (3, 3)), (width, height))
-    backdrop = cv2.convertScaleAbs(empty_scene, alpha=gain)
-    return cv2.blendLinear(blurred, backdrop, weight, 1 - weight)
+    blurred = cv2.resize(_blur_by_width(small, mask), size)
+    weight = cv2.resize(cv2.blur(mask.astype(np.float32), (3, 3)), size)
+    return cv2.blendLinear(blurred, cv2.LUT(empty_scene, tones), weight, 1 - weight)
 
 
-def _blur_by_size(picture: Floats, mask: Image) -> Image:
-    """Blur each region in step with its width, so that nearer things are no easier to read."""
-    # Grown past the soft edge of the blend, and so that the parts of one object join up.
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(mask, _MARGIN))
-    widths = stats[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].min(axis=1) - len(_MARGIN) * 2
-    levels = np.searchsorted(_SIGMAS[:-1], widths * _BLUR_SHARE_OF_WIDTH)
-    levels[0] = 0
-    level_of_cell = levels[labels]
-    blurred = np.empty_like(picture)
-    for level in np.unique(levels):
-        cells = level_of_cell == level
-        blurred[cells] = cv2.GaussianBlur(picture, (0, 0), _SIGMAS[level])[cells]
+def _tone_curve(empty_scene: Image, frame: Image) -> Image:
+    """A table for cv2.LUT that follows the camera's exposure, which would otherwise blur it all."""
+    curves = []
+    for before, after in zip(
+        *(p[::4, ::4].reshape(-1, 3).T for p in (empty_scene, frame)), strict=True
+    ):
+        groups = np.array_split(np.argsort(before), _TONES)
+        gains = [np.median((after[group] + 1.0) / (before[group] + 1.0)) for group in groups]
+        gain = np.interp(np.arange(256), [before[group].mean() for group in groups], gains)
+        curves.append(np.arange(1, 257) * gain - 1)
+    return np.dstack(curves).round().clip(0, 255).astype(np.uint8)
+
+
+def _blur_by_width(picture: Image, mask: Image) -> Image:
+    """Blur each thing in step with its width, so that nearer things are no easier to read."""
+    blurred = cv2.GaussianBlur(picture, (0, 0), _SIGMAS[0])
+    for weaker, sigma in itertools.pairwise(_SIGMAS):
+        width = round(weaker / _BLUR_SHARE_OF_WIDTH + len(_MARGIN)) | 1
+        too_wide = cv2.erode(mask, np.ones((1, width), np.uint8))
+        if not too_wide.any():
+            break
+        # Also above and below, where a head is narrower than its shoulders.
+        around = cv2.dilate(too_wide, np.ones((2 * width - 1, width + len(_MARGIN) + 1), np.uint8))
+        cv2.copyTo(cv2.GaussianBlur(picture, (0, 0), sigma), around, blurred)
     return blurred

@@ -43,7 +43,8 @@ def test_a_spreadsheet_does_not_run_a_name_but_reads_a_negative_number(name):
 def test_any_name_survives_the_files_and_cannot_steer_a_terminal(name):
     table = table_with([name], [1])
 
-    assert list(csv.reader(io.StringIO(table_text(table, "csv"), newline="")))[1] == [name, "1.0"]
+    _, *rows = csv.reader(io.StringIO(table_text(table, "csv"), newline=""))
+    assert rows == [[name.replace("\r", "\n"), "1.0"]]
     assert json.loads(table_text(table, "json"))[0]["line"] == name
     assert all(line.isprintable() for line in table_text(table, "table").split("\n"))
 

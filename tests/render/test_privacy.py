@@ -13,7 +13,7 @@ def street(height=540, width=960):
 
 
 def with_car(empty, text, width, body):
-    """A car from behind, whose plate has the true share of its width. Also gives the plate's place."""
+    """A car from behind with a plate of the true proportions, and the plate's place."""
     car = np.full((600, 720, 3), body, np.uint8)
     car[400:444, 256:464] = 235
     cv2.putText(car, text, (262, 434), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (0, 0, 0), 4)
@@ -81,4 +81,4 @@ def test_what_is_blurred_can_still_be_seen():
     empty = street()
     frame, _ = with_car(empty, PLATES[0], 300, (40, 40, 160))
 
-    assert anonymise(frame, empty)[110, 250] == pytest.approx((40, 40, 160), abs=5)
+    assert anonymise(frame, empty)[110, 250].tolist() == pytest.approx((40, 40, 160), abs=5)
