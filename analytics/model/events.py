@@ -139,14 +139,14 @@ class Incidents(Rows):
 
 @dataclass(frozen=True)
 class Travel(Rows):
-    """The time and distance of one track in one zone of a road during one minute."""
+    """One track's movement inside one zone of a road, in pieces of a few seconds."""
 
     table_name = "travel"
 
     track_id: Ints
     zone: Texts
-    minute: Ints  # from the first frame
-    inside_s: Floats
+    start_s: Floats
+    end_s: Floats
     # The net movement along the ground's two axes, so that jitter adds no distance.
     dx_m: Floats
     dy_m: Floats

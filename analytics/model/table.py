@@ -13,6 +13,7 @@ from analytics.model.events import plain_values
 Units: TypeAlias = Literal["metric", "imperial"]
 Value: TypeAlias = str | int | float | bool | None
 
+KMH_PER_MPS = 3.6
 KM_PER_MILE = 1.609344
 M_PER_FOOT = 0.3048
 # A metric unit: its ending in a name, the imperial unit and ending, and the factor between them.
@@ -135,3 +136,8 @@ class Figure:
         if not number:
             return "–"
         return f"{number}%" if self.column.unit == "%" else f"{number} {self.column.unit}".strip()
+
+    def in_units(self, units: Units) -> "Figure":
+        column, factor = self.column.in_units(units)
+        value = self.value * factor if isinstance(self.value, float) else self.value
+        return replace(self, column=column, value=value)

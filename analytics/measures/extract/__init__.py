@@ -1,0 +1,1 @@
+"""From the samples of whole tracks to the events that are stored."""

@@ -1,0 +1,144 @@
+"""Every report, defined once. The command line, the pages and the documents are driven by this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from analytics.measures import heatmap, listings
+from analytics.measures.retail import footfall, occupancy, queues, visits
+from analytics.measures.selection import Selection, check_names
+from analytics.measures.traffic import congestion, speeds, turns, violations, volumes
+from analytics.model.errors import InputError
+from analytics.model.scene import Scene
+from analytics.model.settings import Kind
+from analytics.model.study import ReportOptions, Study
+from analytics.model.table import Table
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """What a scene must have for a report to say anything."""
+
+    met: Callable[[Scene], bool]
+    remedy: str
+
+
+_LINE = Need(lambda scene: bool(scene.lines), "Draw a line")
+_TWO_LINES = Need(lambda scene: len(scene.lines) > 1, "Draw a line across each arm")
+_ZONE = Need(lambda scene: bool(scene.zones), "Draw a zone")
+_TWO_ZONES = Need(lambda scene: len(scene.zones) > 1, "Draw two zones or more")
+_PLACE = Need(lambda scene: bool(scene.lines or scene.zones), "Draw a line or a zone")
+_CALIBRATION = Need(lambda scene: bool(scene.calibration), "Calibrate the view")
+_DOOR = Need(lambda scene: any(line.role == "door" for line in scene.lines), "Draw a door line")
+_PAVEMENT = Need(
+    lambda scene: {line.role for line in scene.lines} == {"door", "pavement"},
+    "Draw a door line and a pavement line",
+)
+_QUEUE = Need(lambda scene: any(z.role == "queue" for z in scene.zones), "Draw a queue zone")
+_RULE = Need(
+    lambda scene: (
+        bool(scene.speed_limit_kmh and scene.calibration)
+        or any(zone.heading_px or zone.no_stopping for zone in scene.zones)
+    ),
+    "Set a speed limit, a lane's direction or a no-stopping zone",
+)
+
+_TRAFFIC: tuple[Kind, ...] = ("traffic",)
+_RETAIL: tuple[Kind, ...] = ("retail",)
+_BOTH = _TRAFFIC + _RETAIL
+_VEHICLE_SPLITS = ("lane", "class", "hour")
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    name: str
+    title: str
+    summary: str
+    build: Callable[[Selection], Table]
+    kinds: tuple[Kind, ...]  # the studies that show it; any report can be asked of any run
+    need: Need | None = None
+    splits: tuple[str, ...] = ()  # what `by` may hold
+
+    def suits(self, scene: Scene) -> bool:
+        return scene.kind in self.kinds and (self.need is None or self.need.met(scene))
+
+
+# fmt: off
+_IN_READING_ORDER = (
+    Report("speeds", "Speeds", "Mean, percentiles, pace and the limit, by line and direction.",
+           speeds.speeds, _TRAFFIC, _CALIBRATION, _VEHICLE_SPLITS),
+    Report("speed-bands", "Speed distribution", "How many drove in each band of speed.",
+           speeds.speed_bands, _TRAFFIC, _CALIBRATION, _VEHICLE_SPLITS),
+    Report("volumes", "Volumes", "Motor vehicles in bins that follow the clock.",
+           volumes.volumes, _TRAFFIC, _LINE, ("lane", "class")),
+    Report("peak-hours", "Peak hours", "The busiest hour of each morning and evening.",
+           volumes.peak_hours, _TRAFFIC, _LINE),
+    Report("turns", "Turning movements", "The first and the last line that vehicles crossed.",
+           turns.turns, _TRAFFIC, _TWO_LINES, ("class",)),
+    Report("classes", "Classes", "What crossed each line, pedestrians and bicycles included.",
+           volumes.classes, _TRAFFIC, _LINE, ("lane", "hour")),
+    Report("headways", "Headways", "How closely vehicles followed each other.",
+           volumes.headways, _TRAFFIC, _LINE, _VEHICLE_SPLITS),
+    Report("congestion", "Flow and congestion", "Flow, density and speed over time.",
+           congestion.congestion, _TRAFFIC, _PLACE),
+    Report("violations", "Violations", "Speeding, wrong-way driving and forbidden stops.",
+           violations.violations, _TRAFFIC, _RULE),
+    Report("zones", "Zones", "Which zones hold attention: passers, stoppers and dwell.",
+           visits.zones, _RETAIL, _ZONE),
+    Report("heatmap", "Heatmap", "The time spent in each cell of the ground.",
+           heatmap.heatmap, _BOTH),
+    Report("footfall", "Footfall", "Entries and exits at each door.",
+           footfall.footfall, _RETAIL, _DOOR, ("weekday", "hour")),
+    Report("capture", "Capture rate", "The share of passers-by who came in.",
+           footfall.capture, _RETAIL, _PAVEMENT),
+    Report("occupancy", "Occupancy", "People in the shop and in each zone, over time.",
+           occupancy.occupancy, _RETAIL, _PLACE),
+    Report("queues", "Queues", "Waits, service times and abandonment.",
+           queues.queues, _RETAIL, _QUEUE),
+    Report("queue-lengths", "Queue length", "People waiting in each queue, over time.",
+           queues.queue_lengths, _RETAIL, _QUEUE),
+    Report("flows", "Zone to zone", "Where people stopped next.",
+           visits.flows, _RETAIL, _TWO_ZONES),
+    Report("visits", "Visits", "Every stop in a zone.",
+           visits.visits, _RETAIL, _ZONE),
+    Report("crossings", "Crossings", "Every passage over a line.",
+           listings.crossings, _BOTH, _LINE),
+    Report("tracks", "Tracks", "Every tracked object, also those that are left out.",
+           listings.tracks, _BOTH),
+    Report("exclusions", "Exclusions and corrections", "What was left out or changed, and why.",
+           listings.exclusions, _BOTH),
+    Report("coverage", "Coverage", "Which stretches of the recording were analysed.",
+           listings.coverage, _BOTH),
+    Report("rules", "Rules", "The thresholds behind the figures.",
+           listings.rules, _BOTH),
+)
+# fmt: on
+REPORTS = {report.name: report for report in _IN_READING_ORDER}
+_EVERYTHING = ReportOptions()
+_SHOW_EXCLUDED = ("tracks", "exclusions", "coverage", "rules")
+
+
+def reports_for(scene: Scene) -> list[Report]:
+    return [report for report in REPORTS.values() if report.suits(scene)]
+
+
+def build_report(name: str, study: Study, options: ReportOptions = _EVERYTHING) -> Table:
+    check_names("report", [name], REPORTS)
+    report = REPORTS[name]
+    selection = Selection(study, replace(options, by=_splits(report, options.by)))
+    table = report.build(selection)
+    notes = list(table.notes)
+    if not len(table) and report.need and not report.need.met(study.scene):
+        notes = [f"{report.need.remedy} to get this report."]
+    elif name not in _SHOW_EXCLUDED and (left_out := listings.exclusions_text(selection)):
+        notes.append(f"Left out or changed: {left_out}.")
+    return replace(table, name=name, title=report.title, notes=tuple(notes)).in_units(options.units)
+
+
+def _splits(report: Report, asked: tuple[str, ...]) -> tuple[str, ...]:
+    """The splits that add a column. Rows are by line and direction already, where those apply."""
+    already = ("line", "direction") if "lane" in report.splits else ()
+    for name in asked:
+        if name not in report.splits + already:
+            choice = f"Use {' or '.join(report.splits)}." if report.splits else "Leave that out."
+            raise InputError(f"The {report.name} report cannot be split by {name!r}. {choice}")
+    return tuple(name for name in dict.fromkeys(asked) if name not in already)

@@ -1,0 +1,92 @@
+"""The first things to say about a study: its facts, its headline figures and its warnings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from analytics.geometry.checks import check_scene
+from analytics.geometry.plane import GroundPlane
+from analytics.geometry.verdict import judge_calibration
+from analytics.measures.ground_plausibility import implausibility_warning
+from analytics.measures.listings import exclusions_text
+from analytics.measures.retail.headlines import shop_headlines, shop_warnings
+from analytics.measures.selection import Selection
+from analytics.measures.statistics import percent
+from analytics.measures.tables import duration_text, speed_text
+from analytics.measures.traffic.headlines import traffic_headlines, traffic_warnings
+from analytics.model.study import ReportOptions, Study
+from analytics.model.table import KMH_PER_MPS, Figure
+from analytics.model.tracks import MOTOR_CLASSES
+
+MIN_UNSEEN_S = 1.0  # less than this is a few lost frames
+_EVERYTHING = ReportOptions()
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    facts: tuple[tuple[str, str], ...]  # label and text
+    figures: tuple[Figure, ...]  # the most important first
+    warnings: tuple[str, ...]
+
+
+def summarise(study: Study, options: ReportOptions = _EVERYTHING) -> Summary:
+    selection = Selection(study, replace(options, by=()))
+    traffic = study.scene.kind == "traffic"
+    figures = traffic_headlines(selection) if traffic else shop_headlines(selection)
+    warnings = [
+        *_plausibility(selection),
+        *study.warnings,
+        *_unseen(selection),
+        *check_scene(study.scene, study.size_px),
+        *(traffic_warnings(selection) if traffic else shop_warnings(selection)),
+    ]
+    return Summary(
+        tuple(_facts(selection)),
+        tuple(figure.in_units(options.units) for figure in figures),
+        tuple(dict.fromkeys(warnings)),
+    )
+
+
+def _facts(selection: Selection) -> Iterator[tuple[str, str]]:
+    study, options = selection.study, selection.options
+    start, end = study.local_time(selection.start_s), study.local_time(selection.end_s)
+    if start and end:
+        day = "%A %d %B %Y"
+        yield "Date", f"{start:{day}}" + ("" if start.date() == end.date() else f" to {end:{day}}")
+        yield "Time", f"{start:%H:%M:%S} to {end:%H:%M:%S} {end:%Z}".strip()
+    else:
+        yield "Time", f"{selection.start_s:.0f} s to {selection.end_s:.0f} s; no start time is set"
+    seen_s, whole_s = selection.observed.total_s, selection.end_s - selection.start_s
+    # Rounded down, so that 100% means all of it.
+    share = np.floor(np.nan_to_num(percent(seen_s, whole_s)) + 1e-3)
+    yield "Observed", f"{duration_text(seen_s)} of {duration_text(whole_s)} ({share:.0f}%)"
+    plane = GroundPlane.of_scene(study.scene)
+    yield "Calibration", judge_calibration(plane).text if plane else "None: counts and times only."
+    if study.scene.speed_limit_kmh:
+        yield "Speed limit", speed_text(study.scene.speed_limit_kmh, options.units, decimals=0)
+    filters = [*options.lines, options.direction, *options.zones, *options.classes]
+    if any(filters):
+        yield "Only", ", ".join(filter(None, filters))
+    yield "Left out or changed", exclusions_text(selection) or "Nothing"
+
+
+def _plausibility(selection: Selection) -> Iterator[str]:
+    kind, tracks = selection.scene.kind, selection.tracks
+    tracks = tracks[
+        selection.counted(tracks.track_id, MOTOR_CLASSES if kind == "traffic" else ["person"])
+    ]
+    size_m = np.column_stack([tracks.length_m, tracks.width_m, tracks.height_m])
+    if warning := implausibility_warning(kind, size_m, tracks.speed_kmh / KMH_PER_MPS):
+        yield warning
+
+
+def _unseen(selection: Selection) -> Iterator[str]:
+    unseen_s = selection.end_s - selection.start_s - selection.observed.total_s
+    if unseen_s >= MIN_UNSEEN_S:
+        yield (
+            f"{duration_text(unseen_s)} of the period could not be analysed. Counts lack whatever "
+            "happened then, and rates use the observed time only. See the coverage report."
+        )
+    if not len(selection.tracks):
+        yield "Nothing was tracked. Check that something moves, outside the ignored areas."

@@ -1,0 +1,111 @@
+"""The headline figures of a traffic study, and what its reader must be warned of."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from analytics.measures.passages import Passages, groups, spot_speeds
+from analytics.measures.periods import HOUR_S
+from analytics.measures.selection import Selection
+from analytics.measures.statistics import known, percent, ratio
+from analytics.measures.tables import (
+    MEAN_SPEED,
+    VEHICLES,
+    counted_noun,
+    duration_text,
+    headline,
+    speed_text,
+)
+from analytics.measures.traffic.congestion import FLOW
+from analytics.measures.traffic.speeds import (
+    MEASURED,
+    NEEDED,
+    OVER,
+    V85,
+    V85_ERROR,
+    VERDICT,
+    speed_figures,
+)
+from analytics.measures.traffic.turns import turns
+from analytics.measures.traffic.volumes import each_once, peak_hours
+from analytics.model.table import Column, Figure
+
+MIN_MEASURED_PERCENT = 80  # below this, the vehicles with a speed may not stand for the rest
+MAX_INCOMPLETE_PERCENT = 20
+IMPLAUSIBLE_KMH = 250
+HEAVY_CLASSES = ("truck", "bus")
+
+PEAK_HOUR = Column("peak_count", "Peak hour", "Vehicles in the busiest hour.", int, "veh")
+HEAVY = Column("heavy_percent", "Heavy vehicles", "Trucks and buses, of all vehicles.", unit="%")
+
+
+def traffic_headlines(selection: Selection) -> Iterator[Figure]:
+    vehicles, units = each_once(spot_speeds(selection)), selection.options.units
+    counted = replace(VEHICLES, meaning="Motor vehicles, each counted once, at all lines.")
+    yield headline(
+        counted, len(vehicles), "" if selection.scene.lines else "tracked; no line is drawn"
+    )
+    if selection.scene.calibration:
+        figures = speed_figures(selection, vehicles)
+        sample = f"{figures[MEASURED]:,} measured"
+        error_kmh = float(figures.get(V85_ERROR, np.nan))
+        error = f"± {speed_text(error_kmh, units)}" if np.isfinite(error_kmh) else ""
+        streams = sum(bool(len(group)) for _, group in groups(selection, vehicles, ()))
+        pooled = "all lines and directions" if streams > 1 else ""
+        yield headline(V85, figures.get(V85, np.nan), ", ".join(filter(None, [error, pooled])))
+        yield headline(MEAN_SPEED, figures.get(MEAN_SPEED, np.nan), sample)
+        if limit_kmh := selection.scene.speed_limit_kmh:
+            limit = f"limit {speed_text(limit_kmh, units, decimals=0)}"
+            yield headline(OVER, figures.get(OVER, np.nan), limit)
+    observed_s = selection.observed.total_s
+    yield headline(
+        FLOW, HOUR_S * ratio(len(vehicles), observed_s), f"from {duration_text(observed_s)}"
+    )
+    if len(peaks := peak_hours(selection)):
+        top = int(peaks["count"].argmax())
+        start_s = float(peaks["start_s"][top])
+        start = selection.study.local_time(start_s)
+        when = f"{start:%H:%M}" if start else f"minute {start_s / 60:.0f}"
+        detail = f"from {when}, factor {peaks['peak_hour_factor'][top]:.2f}"
+        yield headline(PEAK_HOUR, peaks["count"][top], detail)
+    if (unsure := int(np.sum(vehicles.object_class == "vehicle"))) < len(vehicles):
+        heavy = np.isin(vehicles.object_class, HEAVY_CLASSES).sum()
+        detail = f"{unsure:,} of unknown type" if unsure else ""
+        yield headline(HEAVY, percent(heavy, len(vehicles)), detail)
+
+
+def traffic_warnings(selection: Selection) -> Iterator[str]:
+    vehicles = spot_speeds(selection)
+    if selection.scene.lines and len(selection.tracks) and not len(vehicles):
+        yield "No vehicle crossed a line. Check that the lines reach across the road."
+    if selection.scene.calibration and len(vehicles):
+        speeds_kmh = known(vehicles.speed_kmh)
+        if percent(len(speeds_kmh), len(vehicles)) < MIN_MEASURED_PERCENT:
+            yield (
+                f"Only {len(speeds_kmh):,} of {len(vehicles):,} passages have a speed. The speeds "
+                "report gives the reasons; a line nearer the camera usually helps."
+            )
+        if too_fast := int(np.sum(speeds_kmh > IMPLAUSIBLE_KMH)):
+            yield (
+                f"Implausible: {counted_noun(too_fast, 'speed')} above "
+                f"{speed_text(IMPLAUSIBLE_KMH, selection.options.units, decimals=0)}. "
+                "They are in the figures: watch them, and exclude any false track."
+            )
+        yield from _small_samples(selection, vehicles)
+    if len(selection.scene.lines) > 2:
+        table = turns(selection)
+        incomplete = table["percent"][table["movement"] == "incomplete"].sum()
+        if incomplete > MAX_INCOMPLETE_PERCENT:
+            yield f"{incomplete:.0f}% of turns are unknown: the vehicle crossed one line only."
+
+
+def _small_samples(selection: Selection, vehicles: Passages) -> Iterator[str]:
+    small = []
+    for keys, group in groups(selection, vehicles, ()):
+        figures = speed_figures(selection, group)
+        if figures.get(VERDICT) == "indicative":
+            name = " ".join(map(str, keys.values())).strip() or "all tracks"
+            small.append(f"{name} has {figures[MEASURED]} of the {figures[NEEDED]} speeds needed")
+    if small:
+        yield f"V85 is only indicative: {'; '.join(small)}."
