@@ -15,6 +15,7 @@ from analytics.api.samples import SAMPLES, Sample
 from analytics.api.submission import Submission, prepare
 from analytics.api.uploads import Uploads
 from analytics.jobs import queue, worker
+from analytics.jobs.claim import claim_run
 from analytics.model.box import Size
 from analytics.model.errors import InputError
 from analytics.model.run import Progress, RunFacts, SavedScene
@@ -78,15 +79,15 @@ class Workspace:
         from analytics.jobs.runner import Placement, run_job
 
         run, is_new = self._find_or_add(submission)
-        with queue.claim(self.database, run.id, as_worker=False) as claimed:
-            if not claimed:
+        with claim_run(self.database, run.id, as_worker=False) as claim:
+            if claim is None:
                 raise InputError(
                     f"Run {run.id} is analysing this footage now, in another process. "
                     "Wait for it to finish, or stop it and give this command again to resume."
                 )
             self._apply(run, submission, details)
             try:
-                run_job(self.database, run.id, Placement(workers, scheduler), on_progress)
+                run_job(claim, Placement(workers, scheduler), on_progress)
             except InputError:
                 self._forget_if_fruitless(run, is_new)
                 raise

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from analytics import __version__
 from analytics.jobs import queue
+from analytics.jobs.claim import Claim
 from analytics.jobs.pool import run_locally
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
@@ -21,7 +22,7 @@ from analytics.pipeline.segment import SegmentResult
 from analytics.pipeline.segments import Segment, plan_segments
 from analytics.pipeline.survey import survey_recording
 from analytics.storage import jobs, runs, trajectories
-from analytics.storage.database import Database, StorageError
+from analytics.storage.database import StorageError
 from analytics.storage.events import replace_events
 
 STORE_PROGRESS_EVERY_S = 1.0  # also how soon a cancellation is noticed
@@ -36,30 +37,26 @@ class Placement:
 
 
 def run_job(
-    database: Database,
-    run_id: int,
-    placement: Placement,
-    on_progress: Callable[[Progress], None] | None = None,
+    claim: Claim, placement: Placement, on_progress: Callable[[Progress], None] | None = None
 ) -> None:
-    """The caller has claimed the run. A failure is recorded with it, and raised."""
+    """A failure is recorded with the run, and raised."""
     try:
-        _Job(database, run_id, on_progress or (lambda _: None)).run(placement)
+        _Job(claim, on_progress or (lambda _: None)).run(placement)
     except Cancelled:
         raise
     except Exception as error:
         expected = isinstance(error, InputError | StorageError | WorkerLost)
         message = str(error) if expected else f"Groundtrace met a fault of its own: {error!r}"
         # If even this cannot be written, the run shows as interrupted.
-        with suppress(StorageError, Cancelled):
-            queue.fail(database, run_id, message)
+        with suppress(StorageError, Cancelled), claim.writing() as connection:
+            runs.update_run(connection, claim.run_id, state="failed", error=message)
         raise
 
 
 class _Job:
-    def __init__(
-        self, database: Database, run_id: int, on_progress: Callable[[Progress], None]
-    ) -> None:
-        self._database, self._id, self._on_progress = database, run_id, on_progress
+    def __init__(self, claim: Claim, on_progress: Callable[[Progress], None]) -> None:
+        self._claim, self._on_progress = claim, on_progress
+        self._database, self._id = database, run_id = claim.database, claim.run_id
         self._stored_at = 0.0
         self._preview_jpeg: bytes | None = None
         with database.reading() as connection:
@@ -79,7 +76,9 @@ class _Job:
     def _report(self, progress: Progress, *, at_once: bool = False) -> None:
         self._on_progress(progress)
         if at_once or time.monotonic() - self._stored_at >= STORE_PROGRESS_EVERY_S:
-            queue.record_progress(self._database, self._id, progress, self._preview_jpeg)
+            preview = {"preview_jpeg": self._preview_jpeg} if self._preview_jpeg else {}
+            with self._claim.writing() as connection:
+                jobs.update_job(connection, self._id, **asdict(progress), **preview)
             self._stored_at, self._preview_jpeg = time.monotonic(), None
 
     def _survey(self) -> Work:
@@ -89,7 +88,7 @@ class _Job:
             self._report(Progress("surveying", 0.0), at_once=True)
             survey = survey_recording(self._recording, self._facts.settings)
             stored, empty_scene = survey.to_bytes(), to_jpeg(survey.empty_scene_bgr())
-            with queue.as_owner(self._database, self._id) as connection:
+            with self._claim.writing() as connection:
                 runs.write_asset(connection, self._id, "survey", stored)
                 runs.write_asset(connection, self._id, "empty_scene", empty_scene)
         return Work(self._recording, self._facts.settings, stored)
@@ -103,7 +102,7 @@ class _Job:
                 progress.reach(news.segment, news.time_s)
                 self._preview_jpeg = news.preview_jpeg or self._preview_jpeg
             elif isinstance(news, Finished):
-                with queue.as_owner(self._database, self._id) as connection:
+                with self._claim.writing() as connection:
                     jobs.write_segment(connection, self._id, news.segment, news.result)
                     jobs.update_job(connection, self._id, attempts=0)
                 progress.finish(news.segment)
@@ -131,11 +130,11 @@ class _Job:
                 stretches.extend(result.coverage)
                 yield result
 
-        with queue.as_owner(self._database, self._id) as connection:
+        with self._claim.writing() as connection:
             trajectories.delete_tracks(connection, self._id)  # of an attempt that was cut off
         track_count = 0
         for tracks in join_segments(results(), self._facts.settings):
-            with queue.as_owner(self._database, self._id) as connection:
+            with self._claim.writing() as connection:
                 track_count += trajectories.write_tracks(connection, self._id, tracks)
         return track_count, merge_coverage(self._recording, stretches)
 
@@ -146,7 +145,7 @@ class _Job:
                 run = runs.read_run(connection, self._id)
             batches = trajectories.track_batches(self._database, self._id)
             events = measure_tracks(batches, runs.scene_of(run), self._facts.size_px, coverage)
-            with queue.as_owner(self._database, self._id) as connection:
+            with self._claim.writing() as connection:
                 if runs.read_run(connection, self._id).scene != run.scene:
                     continue
                 replace_events(connection, self._id, events)

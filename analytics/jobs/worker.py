@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from analytics.jobs import queue
+from analytics.jobs.claim import claim_run
 from analytics.jobs.processes import exit_with_parent, start_module
 from analytics.model.errors import Cancelled, InputError
 from analytics.storage import jobs
@@ -29,10 +29,10 @@ def work_once(database: Database) -> bool:
     for run_id in candidates:
         if is_locked(database, run_id):
             continue
-        with queue.claim(database, run_id, as_worker=True) as claimed:
-            if claimed:
+        with claim_run(database, run_id, as_worker=True) as claim:
+            if claim:
                 with suppress(Cancelled, InputError):  # the run says what happened
-                    run_job(database, run_id, Placement())
+                    run_job(claim, Placement())
                 return True
     return False
 

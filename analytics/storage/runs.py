@@ -15,7 +15,7 @@ from analytics.model.box import Size
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.recording import Recording
-from analytics.model.run import RunFacts, SourceFile
+from analytics.model.run import RunFacts, RunState, SourceFile
 from analytics.model.scene import Scene
 from analytics.model.settings import AnalysisSettings
 from analytics.storage.recordings import pack_recording, unpack_recording
@@ -62,6 +62,11 @@ def read_run(connection: Connection, run_id: int, *, lock: bool = False) -> Row[
     if row is None:
         raise InputError(f"There is no run {run_id}. `groundtrace runs` lists those there are.")
     return row
+
+
+def lock_state(connection: Connection, run_id: int) -> RunState | None:
+    """Its state, which nobody else changes until this transaction ends. None if it is gone."""
+    return connection.scalar(select(runs.c.state).where(runs.c.id == run_id).with_for_update())
 
 
 def read_runs(connection: Connection) -> Sequence[Row[Any]]:

@@ -71,6 +71,7 @@ jobs = Table(
     _run_id(key=True),
     Column("fingerprint", Text, nullable=False, unique=True),  # of files, settings and version
     _required("for_worker", Boolean),  # false while a command or a script does the work itself
+    Column("owner", Text),  # a token of the latest claim
     _required("attempts", Integer),  # since it last got any further
     _required("phase", Text),
     _required("fraction", Double),
