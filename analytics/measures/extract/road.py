@@ -33,7 +33,10 @@ def find_incidents(paths: Paths, zone: Zone, inside: Bools) -> Incidents:
         times_s, place_px = paths.time_s[[first, last]], paths.ground.centre_px[first]
         return paths.track_id[first], kind, zone.name, *times_s, *place_px, distance_m
 
-    rows = [row("wrong_way", *found) for found in _wrong_way(paths, zone, inside)]
+    rows = [
+        row("wrong_way", first, last, distance_m if paths.plane else np.nan)
+        for first, last, distance_m in _wrong_way(paths, zone, inside)
+    ]
     if zone.no_stopping:
         rows += [row("stopped", first, last, np.nan) for first, last in _stops(paths, inside)]
     return Incidents.from_rows(rows)
