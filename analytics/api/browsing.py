@@ -1,0 +1,67 @@
+"""Finding one's way about a study: times to choose from, rows to look at, stretches to watch."""
+
+import functools
+import math
+
+import numpy as np
+
+from analytics.api.run import Run
+from analytics.api.samples import Sample
+from analytics.model.recording import Recording
+from analytics.model.study import Study
+from analytics.model.table import Table
+
+_STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 900, 1800, 3600, 10_800, 21_600, 86_400)
+_MAX_TIME_CHOICES = 200
+_MARGIN_S = 1.0  # shown before a track begins and after it ends
+_RUN_UP_S = 4.0  # shown before the event that the user chose
+
+
+def time_choices(study: Study) -> list[float]:
+    """The recording's two ends, and between them round times by the site's clock."""
+    needed_s = study.duration_s / _MAX_TIME_CHOICES
+    step_s = next((step for step in _STEPS_S if step >= needed_s), _STEPS_S[-1])
+    first_s = float(step_s)
+    if start := study.local_time(0):
+        midnight = start.replace(hour=0, minute=0, second=0, microsecond=0)
+        first_s -= (start - midnight).total_seconds() % step_s
+    return [0.0, *np.arange(first_s, study.duration_s, step_s).tolist(), study.duration_s]
+
+
+def extremes(table: Table, key: str, limit: int) -> Table:
+    """The rows that have a `key`; of more than `limit`, the lowest and the highest."""
+    known = table.take(np.isfinite(table[key]))
+    if len(known) <= limit:
+        return known
+    order = np.argsort(known[key])
+    return known.take(np.sort(np.append(order[: limit // 2], order[-(limit // 2) :])))
+
+
+def rows_of_track(table: Table, track_id: int) -> Table:
+    return table.take(table["track_id"] == track_id)
+
+
+def track_period(run: Run, track_id: int, event_s: float | None = None) -> tuple[float, float]:
+    """The stretch of footage that shows a track, from shortly before an event of it."""
+    times_s = run.track(track_id).samples.time_s
+    start_s, end_s = times_s[0] - _MARGIN_S, times_s[-1] + _MARGIN_S
+    if event_s is not None and math.isfinite(event_s):
+        start_s = max(start_s, min(event_s, end_s) - _RUN_UP_S)
+    return float(max(start_s, 0)), float(min(end_s, run.facts().duration_s))
+
+
+@functools.cache
+def sample_picture(sample: Sample) -> bytes:
+    from analytics.video.index import index_recording
+
+    recording = index_recording([sample.video])
+    return frame_jpeg(recording, recording.duration_s / 2)
+
+
+def frame_jpeg(recording: Recording, time_s: float) -> bytes:
+    from analytics.render.canvas import jpeg
+    from analytics.video.reader import frame_at
+    from analytics.video.resample import whole
+
+    frame = frame_at(recording, time_s)
+    return jpeg(frame.window(whole(frame.size_px), frame.size_px))

@@ -1,0 +1,99 @@
+"""What the scene editor asks about a scene that is still being drawn. Answers are plain JSON."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from analytics.api import inputs
+from analytics.api.browsing import frame_jpeg
+from analytics.api.run import Run
+from analytics.geometry.checks import check_scene
+from analytics.geometry.plane import GroundPlane
+from analytics.geometry.verdict import judge_calibration
+from analytics.geometry.views import metre_grid
+from analytics.model.errors import InputError
+from analytics.model.run import RunFacts
+from analytics.model.scene import Scene
+from analytics.model.scene_file import parse_scene, scene_to_dict, scene_to_json
+
+Document = dict[str, Any]  # a scene file's content
+
+_LABEL = "The scene"
+_POINTS_PER_PATH = 40  # enough to show a turn
+
+
+def scene_from_draft(facts: RunFacts, draft: Document) -> Scene:
+    """The editor draws; the run supplies the kind, the picture's size and the frame rate."""
+    given = {
+        "kind": facts.settings.kind,
+        "picture_size": facts.size_px,
+        "frame_rate": facts.settings.frame_rate_hz,
+    }
+    return parse_scene(json.dumps(draft | given), _LABEL)
+
+
+def checked_scene(facts: RunFacts, draft: Document) -> Scene:
+    scene = scene_from_draft(facts, draft)
+    check_scene(scene, facts.size_px)
+    return scene
+
+
+def draft_from_scene(facts: RunFacts, scene: Scene, name: str) -> Document:
+    """Refuses a scene that was made for other footage. `name` is what messages call it."""
+    inputs.check_scene_fits(scene, facts.settings, facts.size_px, f"{name}: ")
+    return scene_to_dict(scene)
+
+
+def scene_version(scene: Scene) -> str:
+    """Changes whenever the scene does, so that one tab does not overwrite another's work."""
+    return hashlib.sha256(scene_to_json(scene).encode()).hexdigest()[:16]
+
+
+def review(facts: RunFacts, draft: Document) -> Document:
+    """The calibration is judged apart from the shapes, so that a fault in one hides nothing."""
+    calibration, points = None, draft.get("calibration")
+    try:
+        calibration = _judge(facts, scene_from_draft(facts, {"calibration": points}))
+    except InputError as error:
+        text = str(error).removeprefix(f"{_LABEL}: ")
+        calibration, points = {"grade": "refused", "text": text}, None
+    try:
+        scene = scene_from_draft(facts, draft | {"calibration": points})
+        warnings = check_scene(scene, facts.size_px)
+    except InputError as error:
+        return {"calibration": calibration, "problem": str(error), "warnings": []}
+    of_calibration = check_scene(replace(scene, lines=(), zones=()))  # the verdict says these
+    warnings = [warning for warning in warnings if warning not in of_calibration]
+    return {"calibration": calibration, "problem": None, "warnings": warnings}
+
+
+def _judge(facts: RunFacts, scene: Scene) -> Document | None:
+    if (plane := GroundPlane.of_scene(scene)) is None:
+        return None
+    verdict, grid = judge_calibration(plane), metre_grid(plane, facts.size_px)
+    segments_px = grid.segments_px[np.isfinite(grid.segments_px).all(axis=(1, 2))]
+    return {
+        "grade": verdict.grade,
+        "text": verdict.text,
+        "suspect": verdict.suspect,
+        "grid_step_m": grid.step_m,
+        "grid_px": segments_px.round(1).tolist(),
+    }
+
+
+def paths_px(run: Run) -> list[list[list[float]]]:
+    """Where the tracks found so far touched the ground, thinned for drawing."""
+    paths = []
+    for track in run.trajectories().by_track():
+        rows = np.linspace(0, len(track) - 1, min(len(track), _POINTS_PER_PATH)).astype(int)
+        left, _, right, bottom = track.box_px[rows].astype(float).T
+        paths.append(np.column_stack([(left + right) / 2, bottom]).round(1).tolist())
+    return paths
+
+
+def backdrop_jpeg(run: Run) -> bytes:
+    """The empty scene or, while the run waits for its turn, the first frame."""
+    return run.empty_scene_jpeg() or frame_jpeg(run.recording(), 0.0)

@@ -1,0 +1,218 @@
+// The scene editor: a picture to draw on, and a panel for the chosen tool.
+
+import { component, html, show } from "./dom.js";
+import { finishPolygon, remove } from "./editor/actions.js";
+import { calibrationNeeds, History, toScene } from "./editor/draft.js";
+import { button, notice, tabs, tick } from "./editor/fields.js";
+import { Review } from "./editor/review.js";
+import { sceneServer } from "./editor/server.js";
+import { Stage } from "./editor/stage.js";
+import { hint, PANELS, TOOL_NAMES } from "./editor/tools.js";
+
+const POLL_MS = 3000;
+const CONFLICT = 409;
+
+class Editor {
+  selected = null; // an index among the tool's points or shapes
+  pending = null; // the corners of a shape that is being drawn
+  cursor = null;
+  paths = [];
+  #message = null;
+  #saving = false;
+  #overwrite = false;
+  #shown = { paths: true, grid: true };
+  #parts = Object.fromEntries(["toolbar", "hint", "fields", "feedback", "footer"].map((name) => [name, html("div", { class: name })]));
+
+  constructor(root, streamlit) {
+    const { url, uuid, kind, size, scene, version, keptScenes, kmhPerUnit } = streamlit.data;
+    Object.assign(this, { root, streamlit, kind, keptScenes, kmhPerUnit, isShop: kind === "retail" });
+    this.tool = Object.keys(TOOL_NAMES[kind])[0];
+    this.server = sceneServer(url);
+    this.history = new History(`groundtrace-draft-${uuid}`, scene, version);
+    this.review = new Review(this);
+    this.stage = new Stage(this, size);
+    const { toolbar, hint, fields, feedback, footer } = this.#parts;
+    show(root, toolbar, hint, html("div", { class: "columns" }, this.stage.element,
+      html("div", { class: "panel" }, html("div", { class: "scroll" }, fields, feedback), footer)));
+    root.tabIndex = -1;
+    root.onkeydown = (event) => this.#onKey(event);
+    this.#edited();
+    this.#followAnalysis();
+  }
+
+  get draft() { return this.history.draft; }
+  get suspect() { return calibrationNeeds(this.draft) ? null : this.review.result.calibration?.suspect; }
+
+  scene() { return toScene(this.draft, this.kmhPerUnit); }
+
+  /** Nothing half done is dropped silently. */
+  completeScene() {
+    const needs = calibrationNeeds(this.draft);
+    if (needs) throw new Error(`The distances are not finished. ${needs} Or clear the calibration.`);
+    if (this.pending?.length) throw new Error("Finish the shape that you are drawing, or press Esc to drop it.");
+    return this.scene();
+  }
+
+  change(edit, gesture = null) {
+    this.history.change(edit, gesture);
+    this.#edited();
+  }
+
+  /** A field's handler. It leaves the panel alone, so that the field keeps its focus. */
+  typing(edit) {
+    return (value, field) => {
+      this.history.change((draft) => edit(draft, value), field);
+      this.#edited(() => this.renderFeedback());
+    };
+  }
+
+  select(index) {
+    this.selected = index;
+    this.render();
+  }
+
+  highlight(index) {
+    this.selected = index;
+    this.stage.draw();
+  }
+
+  setPending(corners) {
+    this.pending = corners;
+    this.select(null);
+  }
+
+  focusField() {
+    const field = this.#parts.fields.querySelector(".fresh input");
+    field?.focus({ preventScroll: true });
+    field?.select();
+    const scroller = this.#parts.fields.parentElement;
+    if (field) scroller.scrollTop = field.offsetTop - scroller.clientHeight / 2;
+  }
+
+  /** Run a request, and show its failure or the words that it returns. */
+  async attempt(action) {
+    try {
+      const words = await action();
+      this.#message = words ? notice("good", words) : null;
+    } catch (error) {
+      this.#message = notice("bad", error.message);
+    }
+    this.renderFeedback();
+  }
+
+  render() {
+    this.#keepingFocus(() => show(this.#parts.fields, PANELS[this.tool](this)));
+    this.renderFeedback();
+  }
+
+  renderFeedback() {
+    const { toolbar, feedback, footer } = this.#parts;
+    this.#keepingFocus(() => {
+      refill(toolbar, this.#toolbar());
+      refill(footer, this.#footer());
+    });
+    show(this.#parts.hint, hint(this));
+    show(feedback, this.tool === "points" && this.review.verdict(), this.review.remarks());
+    this.stage.drawGuides(this.#shown.paths ? this.paths : [], this.#shown.grid ? this.review.grid : []);
+    this.stage.draw();
+  }
+
+  #keepingFocus(redraw) {
+    const hadFocus = this.root.matches(":focus-within");
+    redraw();
+    if (hadFocus && !this.root.matches(":focus-within")) this.root.focus({ preventScroll: true });
+  }
+
+  #edited(render = () => this.render()) {
+    this.#message = null;
+    render();
+    this.review.refresh();
+  }
+
+  #toolbar() {
+    const choose = (tool) => {
+      finishPolygon(this);
+      this.tool = tool;
+      this.setPending(null);
+    };
+    const toggle = (words, guide) => tick(words, this.#shown[guide], (on) => {
+      this.#shown[guide] = on;
+      this.renderFeedback();
+    });
+    return [
+      tabs(TOOL_NAMES[this.kind], this.tool, choose),
+      html("span", { class: "grow" }),
+      toggle("Paths", "paths"),
+      toggle("Grid", "grid"),
+      button("Undo", () => this.#step("undo"), { disabled: !this.history.canUndo && !this.pending?.length }),
+      button("Redo", () => this.#step("redo"), { disabled: !this.history.canRedo }),
+    ];
+  }
+
+  #footer() {
+    const words = this.#saving ? "Measuring…" : "Save and see results";
+    return [
+      this.#message,
+      html("div", { class: "row" },
+        html("span", { class: "muted grow" }, this.history.unsaved ? "Not saved yet" : ""),
+        button(words, () => this.#save(), { class: "primary", disabled: this.#saving })),
+    ];
+  }
+
+  #step(direction) {
+    if (direction === "undo" && this.pending?.length) return this.setPending(this.pending.slice(0, -1));
+    this.history[direction]();
+    this.selected = null;
+    this.#edited();
+  }
+
+  async #save() {
+    finishPolygon(this);
+    this.#saving = true;
+    this.renderFeedback();
+    await this.attempt(async () => {
+      const draftText = JSON.stringify(this.draft);
+      try {
+        const { version } = await this.server.save(this.completeScene(), this.#overwrite ? "" : this.history.version);
+        this.history.markSaved(version, draftText);
+        this.streamlit.setTriggerValue("saved", version);
+        return "Saved.";
+      } catch (error) {
+        this.#overwrite ||= error.status === CONFLICT;
+        throw error;
+      } finally {
+        this.#saving = false;
+      }
+    });
+  }
+
+  #onKey(event) {
+    const inField = event.target.matches("input, textarea, select");
+    const command = event.ctrlKey || event.metaKey;
+    const key = event.key.toLowerCase();
+    if (key === "escape") this.setPending(null);
+    else if (command && key === "z" && !event.target.matches("textarea")) this.#step(event.shiftKey ? "redo" : "undo");
+    else if (key === "enter" && this.pending) finishPolygon(this);
+    else if (["delete", "backspace"].includes(key) && !inField && this.selected !== null) remove(this, this.selected);
+    else return event.stopPropagation(); // Streamlit has shortcuts of its own, and cannot see into our fields
+    event.preventDefault();
+  }
+
+  async #followAnalysis() {
+    const backdrop = await this.server.backdrop().catch(() => null);
+    if (backdrop) {
+      if (backdrop.picture !== this.stage.image.getAttribute("href")) this.stage.image.setAttribute("href", backdrop.picture);
+      this.paths = backdrop.paths;
+      this.renderFeedback();
+    }
+    if (!backdrop?.final) setTimeout(() => this.root.isConnected && this.#followAnalysis(), POLL_MS);
+  }
+}
+
+/** Replacing a button between its press and its release would lose the click, so only change what differs. */
+function refill(element, children) {
+  const fresh = html("div", {}, children.map((child) => child?.cloneNode(true)));
+  if (fresh.innerHTML !== element.innerHTML) show(element, children);
+}
+
+export default component((root, streamlit) => void new Editor(root, streamlit));

@@ -1,0 +1,131 @@
+// The scene as it is being drawn: possibly incomplete, with its history, kept across reloads.
+
+const MAX_UNDO_STEPS = 200;
+export const MIN_POINTS = 4;
+
+const rectangleGround = (width, length) => [[0, 0], [width, 0], [width, length], [0, length]];
+const isKnown = (point) => point.image !== null && point.ground.every(Number.isFinite);
+
+/** A draft from a scene file's content, whose ground is in metres. */
+export function fromScene(scene) {
+  const points = structuredClone(scene.calibration?.points ?? []);
+  const [width, length] = points[2]?.ground ?? [null, null];
+  const ground = JSON.stringify(points.map((point) => point.ground));
+  const isRectangle = width > 0 && length > 0 && ground === JSON.stringify(rectangleGround(width, length));
+  return {
+    way: isRectangle || points.length === 0 ? "rectangle" : "points",
+    unit: "metres",
+    width: isRectangle ? width : null,
+    length: isRectangle ? length : null,
+    points,
+    lines: (scene.lines ?? []).map((line) => ({ inward: "forward", role: "door", ...structuredClone(line) })),
+    zones: (scene.zones ?? []).map(({ polygon, ...zone }) => structuredClone({ role: "display", ...zone, points: polygon })),
+    ignore: (scene.ignore ?? []).map((polygon) => ({ points: structuredClone(polygon) })),
+    limit: scene.speed_limit_kmh ?? null,
+    limitUnit: "km/h",
+  };
+}
+
+export function changeWay(draft, way) {
+  if (way === "points") {
+    const known = draft.width && draft.length;
+    const ground = known ? rectangleGround(draft.width, draft.length) : [];
+    draft.points.forEach((point, index) => (point.ground = ground[index] ?? point.ground));
+  } else {
+    draft.points = draft.points.filter((point) => point.image).slice(0, MIN_POINTS);
+    if (draft.unit !== "feet") draft.unit = "metres";
+  }
+  draft.way = way;
+}
+
+/** What the calibration still needs, in words; null if it is complete or not begun. */
+export function calibrationNeeds({ way, points, width, length }) {
+  if (points.length === 0) return null;
+  const missing = MIN_POINTS - points.length;
+  if (way === "rectangle") {
+    if (missing > 0) return `Click ${missing} more of the rectangle’s corners.`;
+    return width > 0 && length > 0 ? null : "Give the length of the rectangle’s two sides.";
+  }
+  const index = points.findIndex((point) => !isKnown(point));
+  if (index < 0) return missing > 0 ? `Add ${missing} more: a calibration needs at least ${MIN_POINTS} points.` : null;
+  return points[index].image ? `Give the coordinates of point ${index + 1}.` : `Click point ${index + 1} in the picture.`;
+}
+
+function calibration({ way, unit, points, width, length }) {
+  if (way === "points") {
+    const known = points.filter(isKnown);
+    return known.length >= MIN_POINTS ? { unit, points: known } : null;
+  }
+  const complete = points.length === MIN_POINTS && width > 0 && length > 0;
+  return complete ? { unit, rectangle: { image: points.map((point) => point.image), width, length } } : null;
+}
+
+/** The draft in the form of a scene file, without calibration points that are incomplete. */
+export function toScene(draft, kmhPerUnit) {
+  return {
+    calibration: calibration(draft),
+    lines: draft.lines,
+    zones: draft.zones.map(({ points, ...zone }) => ({ ...zone, polygon: points })),
+    ignore: draft.ignore.map((area) => area.points),
+    speed_limit_kmh: draft.limit === null ? null : draft.limit * kmhPerUnit[draft.limitUnit],
+  };
+}
+
+export function freeName(shapes, stem) {
+  let number = shapes.length + 1;
+  while (shapes.some((shape) => shape.name === `${stem} ${number}`)) number += 1;
+  return `${stem} ${number}`;
+}
+
+export class History {
+  #past = [];
+  #future = [];
+  #gesture = null;
+
+  /** `version` names the stored scene. A draft left in this browser counts only if made from it. */
+  constructor(storageKey, scene, version) {
+    this.storageKey = storageKey;
+    this.version = version;
+    const kept = JSON.parse(localStorage.getItem(storageKey));
+    const resumed = kept?.version === version;
+    this.draft = resumed ? kept.draft : fromScene(scene);
+    this.saved = resumed ? kept.saved : JSON.stringify(this.draft);
+  }
+
+  get canUndo() { return this.#past.length > 0; }
+  get canRedo() { return this.#future.length > 0; }
+  get unsaved() { return JSON.stringify(this.draft) !== this.saved; }
+
+  /** Changes that share a `gesture`, such as one drag or one field's typing, are undone together. */
+  change(edit, gesture = null) {
+    if (gesture === null || gesture !== this.#gesture) {
+      this.#past = [...this.#past.slice(-MAX_UNDO_STEPS), structuredClone(this.draft)];
+    }
+    this.#gesture = gesture;
+    this.#future = [];
+    edit(this.draft);
+    this.#keep();
+  }
+
+  undo() { this.#move(this.#past, this.#future); }
+  redo() { this.#move(this.#future, this.#past); }
+
+  markSaved(version, draftText) {
+    this.version = version;
+    this.saved = draftText;
+    this.#keep();
+  }
+
+  #move(from, to) {
+    if (from.length === 0) return;
+    to.push(this.draft);
+    this.draft = from.pop();
+    this.#gesture = null;
+    this.#keep();
+  }
+
+  #keep() {
+    const { version, draft, saved } = this;
+    localStorage.setItem(this.storageKey, JSON.stringify({ version, draft, saved }));
+  }
+}

@@ -1,0 +1,92 @@
+// Plays a stretch of footage of any length, as short clips that the server makes when asked.
+
+import { component, html, request, show } from "./dom.js";
+
+function clock(seconds) {
+  const text = new Date(seconds * 1000).toISOString().slice(14, 19);
+  return seconds >= 3600 ? `${Math.floor(seconds / 3600)}:${text}` : text.replace(/^0/, "");
+}
+
+export default component((root, streamlit) => {
+  const { url, start_s, end_s, piece_s, size, name } = streamlit.data;
+  const video = Object.assign(html("video", { class: "picture", playsinline: true }), { muted: true });
+  const cover = html("p", { class: "cover", role: "status" });
+  const play = html("button", { type: "button", class: "play" }, "Pause");
+  const bar = html("input", { type: "range", class: "grow", "aria-label": "Time", min: start_s, max: end_s, step: "any", value: start_s });
+  const time = html("span", { class: "muted time" });
+  const rate = html("select", { "aria-label": "Playing speed" }, [0.25, 0.5, 1, 2, 4].map((value) => html("option", { value, selected: value === 1 }, `${value}×`)));
+  const save = html("button", { type: "button", title: "Download the clip that is playing", onclick: () => download() }, "Save");
+  const player = html("div", { class: "player" }, html("div", { class: "screen" }, video, cover), html("div", { class: "row" }, play, bar, time, rate, save));
+  player.style.setProperty("--aspect", size[0] / size[1]);
+  show(root, player);
+
+  // A last piece shorter than a second joins the one before, so that no clip is without a frame.
+  const lastPiece = Math.max(0, Math.ceil((end_s - start_s - 1) / piece_s) - 1);
+  const startOf = (piece) => (piece > lastPiece ? end_s : start_s + piece * piece_s);
+  const clips = new Map();
+  let current = null;
+  let playing = true;
+  let scrubbing = false;
+
+  function clip(piece) {
+    const address = `${url}&${new URLSearchParams({ start_s: startOf(piece), end_s: startOf(piece + 1) })}`;
+    if (!clips.has(piece)) clips.set(piece, request(address).then((response) => response.blob()));
+    return clips.get(piece);
+  }
+
+  function download() {
+    if (!cover.textContent) html("a", { href: video.src, download: `${name} at ${Math.round(startOf(current))} s.mp4` }).click();
+  }
+
+  function showTime(seconds) {
+    bar.value = seconds;
+    time.textContent = `${clock(seconds)} / ${clock(end_s)}`;
+  }
+
+  function setPlaying(on) {
+    playing = on;
+    play.textContent = on ? "Pause" : "Play";
+    if (on) video.play().catch(() => {}); // refused only when another clip has taken over
+    else video.pause();
+  }
+
+  async function seek(piece, offset_s = 0) {
+    current = piece;
+    video.pause();
+    showTime(startOf(piece) + offset_s);
+    for (const other of clips.keys()) if (other !== piece) clips.delete(other);
+    cover.textContent = "Preparing the clip…";
+    try {
+      const blob = await clip(piece);
+      if (current !== piece) return;
+      cover.textContent = "";
+      URL.revokeObjectURL(video.src);
+      video.src = URL.createObjectURL(blob);
+      video.currentTime = offset_s;
+      setPlaying(playing);
+      if (piece < lastPiece) clip(piece + 1).catch(() => clips.delete(piece + 1));
+    } catch (error) {
+      clips.delete(piece);
+      if (current === piece) cover.textContent = error.message;
+    }
+  }
+
+  video.ontimeupdate = () => scrubbing || cover.textContent || showTime(startOf(current) + video.currentTime);
+  video.onended = () => (current < lastPiece ? seek(current + 1) : setPlaying(false));
+  video.onclick = play.onclick = () => {
+    const again = video.ended && current === lastPiece;
+    setPlaying(!playing);
+    if (again) seek(0);
+  };
+  rate.onchange = () => (video.defaultPlaybackRate = video.playbackRate = Number(rate.value));
+  bar.oninput = () => {
+    scrubbing = true;
+    showTime(bar.valueAsNumber);
+  };
+  bar.onchange = () => {
+    scrubbing = false;
+    const piece = Math.min(lastPiece, Math.floor((bar.valueAsNumber - start_s) / piece_s));
+    seek(piece, bar.valueAsNumber - startOf(piece));
+  };
+  seek(0);
+});

@@ -1,0 +1,122 @@
+"""The filters above a study's figures. They live in the address, so a link keeps them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from analytics.api import ReportOptions
+from analytics.api.browsing import time_choices
+from analytics.model.study import Study
+from analytics.model.table import Units
+from analytics.model.tracks import CLASSES
+from analytics.ui import words
+
+_UNITS: dict[Units, str] = {"metric": "Metric", "imperial": "Imperial"}
+_DEFAULTS = ReportOptions()
+
+
+def choose_filters(study: Study) -> ReportOptions:
+    scene = study.scene
+    on_road = scene.kind == "traffic"
+    with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
+        with st.container(key="period-filter"):
+            options = choose_period(study, "period")
+        lines = _choose_some("Line", [line.name for line in scene.lines], "line")
+        direction = _choose_direction() if on_road and scene.lines else None
+        zones = _choose_some("Lane" if on_road else "Zone", [z.name for z in scene.zones], "zone")
+        classes = _choose_some("Class", CLASSES, "class") if on_road else ()
+        units = choose_units()
+        with st.popover("Rules", icon=":material/rule:", help="What counts as what"):
+            rules = _road_rules() if on_road else _shop_rules()
+    chosen = {"lines": lines, "direction": direction, "zones": zones, "classes": classes}
+    return replace(options, units=units, **chosen, **rules)
+
+
+def choose_period(study: Study, key: str) -> ReportOptions:
+    times_s = {label: time_s for time_s, label in _time_labels(study)}
+    first, *_, last = times_s
+    start, end = st.select_slider(
+        "Time", list(times_s), (first, last), key=key, bind="query-params"
+    )
+    if start == end:
+        st.caption("Move the two ends apart. Until then, all of the time is shown.")
+        return _DEFAULTS
+    start_s, end_s = sorted((times_s[start], times_s[end]))
+    return ReportOptions(start_s=start_s, end_s=math.inf if last in (start, end) else end_s)
+
+
+def _time_labels(study: Study) -> list[tuple[float, str]]:
+    *times_s, end_s = time_choices(study)
+    return [*((t, words.moment(study, t)) for t in times_s), (end_s, "end")]
+
+
+def choose_units() -> Units:
+    return st.segmented_control(
+        "Units",
+        list(_UNITS),
+        default="metric",
+        required=True,
+        format_func=_UNITS.__getitem__,
+        key="units",
+        bind="query-params",
+    )
+
+
+def _choose_some(label: str, names: Sequence[str], key: str) -> tuple[str, ...]:
+    if len(names) < 2:
+        return ()
+    chosen = st.multiselect(
+        label, names, key=key, placeholder="All", bind="query-params", width=170
+    )
+    return tuple(chosen)
+
+
+def _choose_direction() -> Any:
+    return st.selectbox(
+        "Direction",
+        ["forward", "backward"],
+        index=None,
+        placeholder="Both",
+        help="Forward is along the line’s arrow.",
+        key="direction",
+        bind="query-params",
+        width=150,
+    )
+
+
+def _rule(key: str, label: str, meaning: str) -> dict[str, Any]:
+    default = getattr(_DEFAULTS, key)
+    kind = type(default)
+    value = st.number_input(
+        label, kind(0), kind(10_000), default, kind(1), help=meaning, key=key, bind="query-params"
+    )
+    return {key: value}
+
+
+def _bin_rule() -> dict[str, Any]:
+    minutes = st.selectbox(
+        "Minutes in a time bin",
+        [1, 5, 15, 30, 60],
+        index=None,
+        placeholder="Automatic",
+        key="bin_minutes",
+        bind="query-params",
+    )
+    return {"bin_minutes": minutes}
+
+
+def _road_rules() -> dict[str, Any]:
+    meaning = "A vehicle this far behind the one in front is taken to choose its own speed."
+    return _bin_rule() | _rule("free_headway_s", "Free-flowing after (s)", meaning)
+
+
+def _shop_rules() -> dict[str, Any]:
+    return (
+        _bin_rule()
+        | _rule("min_dwell_s", "Shortest stop (s)", "Whoever stays for less is only passing.")
+        | _rule("long_queue", "A long queue (people)", "Time at or above this length is reported.")
+        | _rule("opening_count", "People inside at the start", "Entries and exits add to this.")
+    )

@@ -1,0 +1,1 @@
+"""What the browser asks for outside the pages: uploads, the scene editor, clips and downloads."""

@@ -1,0 +1,115 @@
+"""The scene editor's requests."""
+
+import threading
+
+from pydantic import TypeAdapter, ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+
+from analytics.api import InputError, Run, drafts, evidence
+from analytics.model.coordinates_table import parse_coordinates
+from analytics.model.scene_file import parse_scene, scene_to_json
+from analytics.ui.routes.handling import parameter, run_route, run_url
+
+_saving = threading.Lock()
+
+
+def kept_scene_names(run: Run) -> list[str]:
+    """Those that could be of this run's camera."""
+    facts = run.facts()
+    return [
+        kept.name
+        for kept in run.workspace.saved_scenes()
+        if (kept.scene.kind, kept.size_px) == (facts.settings.kind, facts.size_px)
+    ]
+
+
+def _draft(body: bytes) -> drafts.Document:
+    try:
+        return TypeAdapter(drafts.Document).validate_json(body)
+    except ValidationError as error:
+        raise InputError("The scene did not arrive whole. Reload the page.") from error
+
+
+def _backdrop(run: Run, _request: Request, _body: bytes) -> Response:
+    final = run.facts().state == "finished"
+    picture = f"{run_url(run)}/picture?empty={run.empty_scene_jpeg() is not None}"
+    return JSONResponse({"picture": picture, "paths": drafts.paths_px(run), "final": final})
+
+
+def _picture(run: Run, _request: Request, _body: bytes) -> Response:
+    return Response(drafts.backdrop_jpeg(run), media_type="image/jpeg")
+
+
+def _review(run: Run, _request: Request, body: bytes) -> Response:
+    return JSONResponse(drafts.review(run.facts(), _draft(body)))
+
+
+def _birds_eye(run: Run, _request: Request, body: bytes) -> Response:
+    scene = drafts.scene_from_draft(run.facts(), _draft(body))
+    return Response(evidence.birds_eye_picture(run, scene), media_type="image/jpeg")
+
+
+def _save(run: Run, request: Request, body: bytes) -> Response:
+    scene = drafts.checked_scene(run.facts(), _draft(body))
+    with _saving:
+        if parameter(request, "replaces", str, "") not in ("", drafts.scene_version(run.scene())):
+            return PlainTextResponse(
+                "This scene has been changed elsewhere, perhaps in another tab. "
+                "Reload the page to see that version, or save again to replace it.",
+                409,
+            )
+        run.set_scene(scene)
+        return JSONResponse({"version": drafts.scene_version(run.scene())})
+
+
+def _as_file(run: Run, _request: Request, body: bytes) -> Response:
+    scene = drafts.checked_scene(run.facts(), _draft(body))
+    return Response(scene_to_json(scene), media_type="application/json")
+
+
+def _read_file(run: Run, request: Request, body: bytes) -> Response:
+    name = parameter(request, "name", str)
+    return JSONResponse(drafts.draft_from_scene(run.facts(), parse_scene(body, name), name))
+
+
+def _read_coordinates(_run: Run, _request: Request, body: bytes) -> Response:
+    table = parse_coordinates(body, "The pasted cells")
+    return JSONResponse({"ground": table.ground, "image": table.image_px, "unit": table.unit})
+
+
+def _kept(run: Run, request: Request, _body: bytes) -> Response:
+    name = parameter(request, "name", str)
+    for kept in run.workspace.saved_scenes():
+        if kept.name == name:
+            return JSONResponse(drafts.draft_from_scene(run.facts(), kept.scene, name))
+    raise InputError(f"No scene is kept as {name} any more. Reload the page.")
+
+
+def _keep(run: Run, request: Request, body: bytes) -> Response:
+    facts, name = run.facts(), " ".join(parameter(request, "name", str).split())
+    taken = {kept.name for kept in run.workspace.saved_scenes()} - set(kept_scene_names(run))
+    if name in taken:
+        raise InputError(f"Another camera’s scene is kept as {name}. Give this one its own name.")
+    run.workspace.save_scene(name, drafts.checked_scene(facts, _draft(body)), facts.size_px)
+    return JSONResponse(kept_scene_names(run))
+
+
+def _forget(run: Run, request: Request, _body: bytes) -> Response:
+    run.workspace.delete_saved_scene(parameter(request, "name", str))
+    return JSONResponse(kept_scene_names(run))
+
+
+ROUTES = [
+    run_route("GET", "backdrop", _backdrop),
+    run_route("GET", "picture", _picture),
+    run_route("PUT", "scene", _save),
+    run_route("POST", "scene/review", _review),
+    run_route("POST", "scene/birds-eye", _birds_eye),
+    run_route("POST", "scene/file", _as_file),
+    run_route("POST", "scene/read", _read_file),
+    run_route("POST", "scene/coordinates", _read_coordinates),
+    run_route("GET", "scene/kept", _kept),
+    run_route("PUT", "scene/kept", _keep),
+    run_route("DELETE", "scene/kept", _forget),
+]

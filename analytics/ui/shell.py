@@ -1,0 +1,80 @@
+"""What is around every page: the look, the menu, the study's heading, and errors in plain words."""
+
+import streamlit as st
+
+from analytics.api import InputError, Run, StorageError
+from analytics.render import theme
+from analytics.ui import navigation, shared, words
+from analytics.ui.components import ASSETS
+from analytics.ui.navigation import GENERAL, OF_A_STUDY, PLACES, Place
+from analytics.ui.parts import empty_state, show_error
+
+_COLOURS = {
+    "primary": theme.PRIMARY,
+    "alert": theme.ALERT,
+    "ink": theme.INK,
+    "muted": theme.MUTED,
+    "rule": theme.RULE,
+    "panel": theme.PANEL,
+    "unseen": theme.UNSEEN,
+    "line": theme.LINE_COLOUR,
+    "zone": theme.ZONE_COLOUR,
+    "orange": theme.ORANGE,
+    "purple": theme.PURPLE,
+}
+
+
+def show_app() -> None:
+    chosen = st.navigation([navigation.page(name) for name in PLACES], position="top")
+    place = PLACES.get(chosen.url_path, GENERAL[0])
+    _apply_look(place)
+    try:
+        if place in GENERAL:
+            navigation.view(place)()
+        elif run := _addressed_run():
+            _show_heading(run, place)
+            navigation.view(place)(run)
+    except (InputError, StorageError) as error:
+        show_error(error)
+
+
+def show_failure(error: Exception) -> bool:
+    """In place of a traceback, which Streamlit has already written to the terminal."""
+    if isinstance(error, InputError | StorageError):
+        show_error(error)
+    else:
+        st.error(
+            "Something went wrong on this page. Your studies are safe. Reload it; if that does "
+            "not help, the window in which Groundtrace was started has the details."
+        )
+    return True
+
+
+def _apply_look(place: Place) -> None:
+    title = f"{place.title} · Groundtrace"
+    st.set_page_config(page_title=title, page_icon=str(ASSETS / "icon.svg"), layout="wide")
+    st.logo(str(ASSETS / "logo.svg"), size="large")
+    colours = "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items())
+    sheet = (ASSETS / "page.css").read_text(encoding="utf-8")
+    st.html(f"<style>:root {{{colours}}}\n{sheet}</style>")
+
+
+def _addressed_run() -> Run | None:
+    runs = {str(facts.id): facts.id for facts in shared.workspace().runs()}
+    if run_id := runs.get(st.query_params.get("run", "")):
+        return shared.workspace().run(run_id)
+    empty_state("This study is not here", "It may have been deleted.", link_to="studies")
+    return None
+
+
+def _show_heading(run: Run, current: Place) -> None:
+    facts = run.facts()
+    with st.container(key="study-heading", horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None, key="study-name"):
+            st.header(words.plain(facts.name), anchor=False)
+            st.caption(words.about(facts))
+        with st.container(key="study-tabs", horizontal=True, gap=None, width="content"):
+            for place in OF_A_STUDY:
+                state = "current" if place is current else "other"
+                with st.container(key=f"{state}-tab-{place.name}", width="content"):
+                    navigation.link(place.name, run)

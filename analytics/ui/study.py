@@ -1,0 +1,56 @@
+"""What a study's pages share: its figures, read once for each revision, and its empty states."""
+
+import streamlit as st
+
+from analytics.api import ReportOptions, Run
+from analytics.measures.reports import build_report
+from analytics.measures.summary import Summary, summarise
+from analytics.model.study import Study
+from analytics.model.table import Table
+from analytics.render.chart import Chart
+from analytics.render.charts import charts_for
+from analytics.ui.parts import empty_state
+from analytics.ui.progress import show_progress
+
+
+def revision_of(run: Run) -> str:
+    """Changes whenever anything shown about the run does."""
+    facts = run.facts()
+    return f"{facts.uuid}-{facts.revision}"
+
+
+@st.cache_resource(max_entries=4, show_spinner=False, hash_funcs={Run: revision_of})
+def study_of(run: Run) -> Study:
+    return run.study()
+
+
+@st.cache_resource(max_entries=200, show_spinner=False, hash_funcs={Run: revision_of})
+def summary_of(run: Run, options: ReportOptions) -> Summary:
+    return summarise(study_of(run), options)
+
+
+@st.cache_resource(max_entries=30, show_spinner=False, hash_funcs={Run: revision_of})
+def table_of(run: Run, report: str, options: ReportOptions) -> Table:
+    return build_report(report, study_of(run), options)
+
+
+@st.cache_resource(max_entries=30, show_spinner=False, hash_funcs={Run: revision_of})
+def charts_of(run: Run, report: str, options: ReportOptions) -> list[Chart]:
+    return charts_for(report, study_of(run), options)
+
+
+def require_finished(run: Run) -> bool:
+    """Shows the progress instead, and the page comes by itself when the analysis ends."""
+    if finished := run.facts().state == "finished":
+        return finished
+    show_progress(run)
+    return False
+
+
+def require_footage(run: Run) -> bool:
+    if not (present := run.has_footage()):
+        empty_state(
+            "The footage is gone",
+            "It has been deleted or moved. The figures and reports do not need it.",
+        )
+    return present

@@ -1,0 +1,154 @@
+"""Watching what is behind a figure, and correcting it."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from analytics.api import ReportOptions, Run, browsing
+from analytics.measures.reports import reports_for
+from analytics.model.table import Table
+from analytics.render.chart import Plot, Series
+from analytics.render.chart_data import Subject
+from analytics.render.plotly_figure import plotly_figure
+from analytics.ui import parts
+from analytics.ui.components import mount
+from analytics.ui.filters import choose_filters
+from analytics.ui.routes.downloads import PIECE_S, clip_url
+from analytics.ui.study import require_finished, require_footage, revision_of, study_of, table_of
+from analytics.ui.views.corrections import show_corrections, show_track
+
+_MOST_DOTS = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    title: str
+    time: str  # the columns along and up the chart
+    value: str
+    columns: tuple[str, ...]
+
+
+_LISTINGS = {
+    "crossings": _Listing(
+        "Vehicles", "time_s", "speed_kmh", ("line", "direction", "class", "speed_kmh")
+    ),
+    "violations": _Listing("Violations", "time_s", "speed_kmh", ("kind", "place", "speed_kmh")),
+    "visits": _Listing("Visits", "enter_s", "dwell_s", ("zone", "dwell_s", "cut_start", "cut_end")),
+    "tracks": _Listing("All tracks", "start_s", "tracked_s", ("class", "tracked_s", "status")),
+}
+
+
+def show(run: Run) -> None:
+    if not require_finished(run):
+        return
+    options = choose_filters(study_of(run))
+    left, right = st.columns([7, 5], gap="medium")
+    with left:
+        _show_chosen(run, options)
+    with right:
+        _show_listing(run, options)
+    show_corrections(run)
+
+
+def _show_chosen(run: Run, options: ReportOptions) -> None:
+    track_id, event_s = _addressed_track(run)
+    if track_id:
+        period_s = browsing.track_period(run, track_id, event_s)
+    else:
+        period_s = options.start_s, min(options.end_s, run.facts().duration_s)
+    screen = st.container()
+    if require_footage(run):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            blur = st.toggle("Blur faces and plates", True, key="blur", width="stretch")
+            url = clip_url(run, track_id, blur=blur, units=options.units)
+            if track_id:
+                st.button("Whole footage", on_click=_choose, args=({},), type="tertiary")
+        with screen:
+            _show_player(run, url, period_s)
+    if track_id:
+        show_track(run, track_id, options.units)
+
+
+def _show_player(run: Run, url: str, period_s: tuple[float, float]) -> None:
+    start_s, end_s = period_s
+    facts = run.facts()
+    data = {
+        "url": url,
+        "start_s": start_s,
+        "end_s": end_s,
+        "piece_s": PIECE_S,
+        "size": list(facts.size_px),
+        "name": facts.name,
+    }
+    mount("player", key=f"player-{url}-{period_s}-{revision_of(run)}", data=data)
+
+
+def _addressed_track(run: Run) -> tuple[int | None, float | None]:
+    try:
+        track_id = int(st.query_params["track"])
+        event_s = float(st.query_params.get("at", "nan"))
+    except (KeyError, ValueError):
+        return None, None
+    return (track_id, event_s) if 0 < track_id <= (run.facts().track_count or 0) else (None, None)
+
+
+def _choose(query: dict[str, str]) -> None:
+    for key in ("track", "at"):
+        st.query_params.pop(key, None)
+    st.query_params.update(query)
+
+
+def _show_listing(run: Run, options: ReportOptions) -> None:
+    scene = study_of(run).scene
+    available = {report.name for report in reports_for(scene)}
+    if scene.kind == "retail":
+        available -= {"crossings"}
+    names = [name for name in _LISTINGS if name in available]
+    name = st.segmented_control(
+        "Show",
+        names,
+        default=names[0],
+        required=True,
+        format_func=lambda name: _LISTINGS[name].title,
+        label_visibility="collapsed",
+        key="list",
+        bind="query-params",
+    )
+    table, listing = table_of(run, name, options), _LISTINGS[name]
+    if len(table) == 0:
+        parts.empty_state("Nothing to list", "There is none in the chosen time and filters.")
+        return
+    # A selection is a row number, which means something else once the rows change.
+    key = f"{name}-{revision_of(run)}-{hash(options)}"
+    st.caption("Click a dot or a row to watch it.")
+    _show_dots(run, options, table, listing, f"dots-{key}")
+    shown = table.select("track_id", listing.time, *listing.columns)
+    row = parts.show_table(shown, f"rows-{key}", clickable=True, rows=7)
+    _follow_selection(table, row, f"rows-{key}")
+
+
+def _show_dots(run: Run, options: ReportOptions, table: Table, listing: _Listing, key: str) -> None:
+    dots = browsing.extremes(table, listing.value, _MOST_DOTS)
+    if len(dots) == 0:
+        return
+    subject = Subject(study_of(run), options)
+    axis = subject.time_axis(subject.start_s, subject.end_s)
+    series = Series(listing.title, dots[listing.time], dots[listing.value])
+    figure = plotly_figure(Plot("", "", "line", [series], axis, dots.column(listing.value).heading))
+    figure.update_traces(mode="markers", marker={"size": 9, "opacity": 0.8})
+    figure.update_layout(height=210, margin_t=8, showlegend=False, dragmode=False)
+    state = parts.show_figure(figure, key, on_select="rerun", selection_mode="points")
+    if len(dots) == _MOST_DOTS:
+        st.caption(f"The dots are the highest and lowest {_MOST_DOTS:,} of {len(table):,}.")
+    points = state["selection"]["points"]
+    _follow_selection(dots, points[0]["point_index"] if points else None, key)
+
+
+def _follow_selection(table: Table, row: int | None, key: str) -> None:
+    """Only a new selection counts, since the chart and the table each keep their last one."""
+    last_key = f"last-{key}"
+    is_new = row != st.session_state.get(last_key)
+    st.session_state[last_key] = row
+    if is_new and row is not None:
+        _choose(parts.evidence_query(table, row))
+        st.rerun()

@@ -1,0 +1,56 @@
+"""The heatmap's pictures and their switches, on the Results page."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from analytics.api import ReportOptions, Run, evidence
+from analytics.model.study import Activity
+from analytics.ui.study import revision_of, study_of
+
+_ACTIVITIES: dict[Activity, str] = {"all": "All", "standing": "Standing", "walking": "Moving"}
+_CELL_SIZES_M = (0.1, 0.25, 0.5, 1.0, 2.0)
+_CELL_SIZES_PX = (8, 16, 32, 64)
+
+
+def show_heatmap(run: Run, options: ReportOptions) -> ReportOptions:
+    """Returns the options with what was chosen here."""
+    calibrated = bool(study_of(run).scene.calibration)
+    with st.container(horizontal=True):
+        activity = choose_activity()
+        cell_size = st.selectbox(
+            "Cell size",
+            _CELL_SIZES_M if calibrated else _CELL_SIZES_PX,
+            index=None,
+            format_func=lambda size: f"{size:g} {'m' if calibrated else 'pixels'}",
+            placeholder="Automatic",
+            key="cell",
+            bind="query-params",
+            width=170,
+        )
+    options = replace(options, activity=activity, cell_size=cell_size)
+    with st.container(key="picture-heat"):
+        left, right = st.columns([3, 2])
+        left.image(_picture(run, options, False), width="stretch", alt="The heatmap")
+        if calibrated:
+            right.image(_picture(run, options, True), width="stretch", alt="The heatmap from above")
+        else:
+            right.caption("With distances set up, this is per square metre, and also from above.")
+    return options
+
+
+def choose_activity() -> Activity:
+    return st.segmented_control(
+        "Time spent",
+        list(_ACTIVITIES),
+        default="all",
+        required=True,
+        format_func=_ACTIVITIES.__getitem__,
+        key="activity",
+        bind="query-params",
+    )
+
+
+@st.cache_data(max_entries=20, show_spinner=False, hash_funcs={Run: revision_of})
+def _picture(run: Run, options: ReportOptions, from_above: bool) -> bytes:
+    return evidence.heatmap_picture(run, options, from_above=from_above)

@@ -1,0 +1,122 @@
+"""A study's figures: the headlines, then each topic's charts and tables."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from analytics.api import ReportOptions, Run
+from analytics.measures.reports import Report, reports_for
+from analytics.model.scene import Scene
+from analytics.model.table import Table
+from analytics.ui import navigation, parts
+from analytics.ui.filters import choose_filters
+from analytics.ui.study import charts_of, require_finished, study_of, summary_of, table_of
+from analytics.ui.views.heatmap import show_heatmap
+from analytics.ui.words import plain
+
+# The reports on each tab. One that is not named here gets a tab of its own.
+_TOPICS = {
+    "Speeds": ("speeds", "speed-bands"),
+    "Volumes": ("volumes", "peak-hours", "headways"),
+    "Classes": ("classes",),
+    "Turns": ("turns",),
+    "Congestion": ("congestion",),
+    "Violations": ("violations",),
+    "Zones": ("zones", "visits"),
+    "Heatmap": ("heatmap",),
+    "Footfall": ("footfall", "capture"),
+    "Occupancy": ("occupancy",),
+    "Queues": ("queues", "queue-lengths"),
+    "Flow": ("flows",),
+    "Every track": ("crossings", "tracks"),
+    "Coverage and method": ("coverage", "exclusions", "rules"),
+}
+
+
+def show(run: Run) -> None:
+    if not require_finished(run):
+        return
+    study = study_of(run)
+    options = choose_filters(study)
+    summary = summary_of(run, options)
+    _suggest_setup(run, study.scene)
+    parts.show_warnings(summary.warnings)
+    parts.show_headlines(summary.figures)
+    topics = topics_for(study.scene)
+    tabs = st.tabs(list(topics), key="topic", bind="query-params")
+    for tab, reports in zip(tabs, topics.values(), strict=True):
+        if tab.open:
+            with tab:
+                _show_topic(run, reports, options)
+
+
+def topics_for(scene: Scene) -> dict[str, list[Report]]:
+    reports = {report.name: report for report in reports_for(scene)}
+    topics = {
+        title: [reports.pop(name) for name in names if name in reports]
+        for title, names in _TOPICS.items()
+    }
+    topics |= {report.title: [report] for report in reports.values()}
+    return {title: found for title, found in topics.items() if found}
+
+
+def _suggest_setup(run: Run, scene: Scene) -> None:
+    if scene.kind == "retail":
+        needs = (
+            [] if scene.zones or scene.lines else ["zones for dwell times, or a door for footfall"]
+        )
+    else:
+        needs = [] if scene.lines else ["a line across the road for counts"]
+        needs += [] if scene.calibration else ["real distances for speeds"]
+    if needs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"Add {', and '.join(needs)}. The figures follow in seconds.")
+            if st.button("Set up the scene", type="primary"):
+                navigation.go_to("setup", run)
+
+
+def _show_topic(run: Run, reports: list[Report], options: ReportOptions) -> None:
+    if reports[0].name == "heatmap":
+        options = show_heatmap(run, options)
+    if reports[0].name == "coverage":
+        parts.show_terms(summary_of(run, options).facts)
+    # Two reports of one topic may share a chart.
+    charts = {c.title: c for report in reports for c in charts_of(run, report.name, options)}
+    parts.show_charts(list(charts.values()), f"charts-{reports[0].name}")
+    for report in reports:
+        _show_report(run, report, options)
+
+
+def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(gap=None):
+            st.subheader(plain(report.title), anchor=False)
+            st.caption(plain(report.summary))
+        if report.splits:
+            by = st.pills(
+                "Split by",
+                report.splits,
+                selection_mode="multi",
+                format_func=lambda split: f"By {split}",
+                label_visibility="collapsed",
+                key=f"{report.name}-by",
+                bind="query-params",
+            )
+            options = replace(options, by=tuple(by))
+    table = table_of(run, report.name, options)
+    if len(table) == 0:
+        st.info("None, in the chosen time and filters.", icon=":material/search_off:")
+        for note in table.notes:
+            st.caption(plain(note))
+        return
+    _show_rows(run, table)
+    parts.show_table_footer(table, report.name)
+
+
+def _show_rows(run: Run, table: Table) -> None:
+    watchable = "track_id" in table
+    row = parts.show_table(table, f"table-{table.name}", clickable=watchable)
+    if row is not None:
+        navigation.go_to("evidence", run, **parts.evidence_query(table, row))
+    if watchable:
+        st.caption(":material/play_circle: Click a row to watch it.")

@@ -1,0 +1,32 @@
+"""Drawing the scene, while the analysis runs or after it."""
+
+import streamlit as st
+
+from analytics.api import Run, drafts
+from analytics.model.scene_file import scene_to_dict
+from analytics.model.table import KM_PER_MILE
+from analytics.ui import navigation
+from analytics.ui.components import mount
+from analytics.ui.progress import show_progress
+from analytics.ui.routes.handling import run_url
+from analytics.ui.routes.scenes import kept_scene_names
+
+
+def show(run: Run) -> None:
+    facts, scene = run.facts(), run.scene()
+    data = {
+        "url": run_url(run),
+        "uuid": facts.uuid,
+        "kind": facts.settings.kind,
+        "size": list(facts.size_px),
+        "scene": scene_to_dict(scene),
+        "version": drafts.scene_version(scene),
+        "keptScenes": kept_scene_names(run),
+        "kmhPerUnit": {"km/h": 1, "mph": KM_PER_MILE},
+    }
+    saved = mount("editor", key=f"editor-{facts.uuid}", data=data, reports="saved")
+    # Below the editor, so that nothing moves under the pointer when the analysis ends.
+    with st.container():
+        show_progress(run, with_picture=False)
+    if saved:
+        navigation.go_to("results", run)
