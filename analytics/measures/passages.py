@@ -1,7 +1,8 @@
 """The crossings that a report counts: filtered, with classes and headways, and in groups."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -91,12 +92,12 @@ def spot_speeds(selection: Selection) -> Passages:
     tracks = selection.tracks
     counted = selection.counted(tracks.track_id, selection.vehicle_classes)
     tracks = tracks[counted & selection.during(tracks.time_s)]
-    blank = {
+    blank: dict[str, Any] = {
         name: np.full(len(tracks), np.nan if kind is float else kind())
         for name, kind in Passages.columns().items()
     }
     shared = {name: values for name, values in vars(tracks).items() if name in blank}
-    return Passages(**blank | shared | {"object_class": selection.class_of(tracks.track_id)})
+    return replace(Passages(**blank | shared), object_class=selection.class_of(tracks.track_id))
 
 
 def key_columns(by: Sequence[str]) -> list[Column]:

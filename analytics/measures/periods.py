@@ -43,14 +43,15 @@ class ObservedTime:
         """The seconds observed before each time."""
         span = self._span_at(time_s)
         start_s = self._starts_s[span]
-        return self._before_s[span] + np.clip(time_s, start_s, self._ends_s[span]) - start_s
+        into_s = np.clip(time_s, start_s, self._ends_s[span]) - start_s
+        return np.asarray(self._before_s[span] + into_s)
 
     def watched_before(self, time_s: Floats) -> Floats:
         """For how long the view had been watched without a break."""
-        return time_s - self._starts_s[self._span_at(time_s)]
+        return np.asarray(time_s - self._starts_s[self._span_at(time_s)])
 
     def watched_after(self, time_s: Floats) -> Floats:
-        return self._ends_s[self._span_at(time_s)] - time_s
+        return np.asarray(self._ends_s[self._span_at(time_s)] - time_s)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def clock_edges(study: Study, start_s: float, end_s: float, length_s: int) -> Fl
     steps = np.arange(first, math.ceil((end_s + margin_s) / step_s) + 1)
     times_s = np.round(steps * step_s - clock_s(0) % step_s, 6).astype(float)
     number, into_s = np.divmod(np.round([clock_s(time_s) for time_s in times_s]), length_s)
-    edges_s = times_s[(into_s == 0) | (np.diff(number, prepend=number[0]) > 0)]
+    edges_s: Floats = times_s[(into_s == 0) | (np.diff(number, prepend=number[0]) > 0)]
     low = int(np.searchsorted(edges_s, start_s, "right")) - 1
     return edges_s[low : max(int(np.searchsorted(edges_s, end_s)), low + 1) + 1]
 

@@ -99,7 +99,8 @@ class Selection:
     def counted(self, track_id: Ints, classes: Sequence[str]) -> Bools:
         """Which events belong to a track of these classes that is neither excluded nor staff."""
         track_classes, status = self._verdicts
-        return (np.isin(track_classes, classes) & (status == "counted"))[self._rows(track_id)]
+        wanted: Bools = np.isin(track_classes, classes) & (status == "counted")
+        return wanted[self._rows(track_id)]
 
     @property
     def any_class(self) -> Sequence[str]:

@@ -31,14 +31,15 @@ class Paths:
         self.is_last[ground.bounds[1:] - 1] = True
         self.is_first = np.roll(self.is_last, 1)
         self.step_s = np.where(self.is_last, 0, step_s)  # to the next sample of the piece
-        self.piece = np.cumsum(self.is_first) - 1
-        self._first_rows, self._last_rows = map(np.flatnonzero, (self.is_first, self.is_last))
+        self.piece: Ints = np.cumsum(self.is_first) - 1
+        self._first_rows: Ints = np.flatnonzero(self.is_first)
+        self._last_rows: Ints = np.flatnonzero(self.is_last)
         self._elapsed_s = np.cumsum(self.step_s) - self.step_s
 
     @property
     def weight_s(self) -> Floats:
         """The time that each sample stands for: half of the step on either side of it."""
-        return (self.step_s + np.roll(self.step_s, 1)) / 2
+        return np.asarray((self.step_s + np.roll(self.step_s, 1)) / 2)
 
     def index_of(self, track_id: Ints) -> Ints:
         """Each of these tracks' place in the batch."""
@@ -53,9 +54,9 @@ class Paths:
         slack_s = 1e-6  # of the running sum
         if seconds > 0:
             rows = np.searchsorted(self._elapsed_s, self._elapsed_s + (seconds - slack_s))
-            return np.minimum(rows, self._last_rows[self.piece])
+            return np.asarray(np.minimum(rows, self._last_rows[self.piece]))
         rows = np.searchsorted(self._elapsed_s, self._elapsed_s + (seconds + slack_s)) - 1
-        return np.maximum(rows, self._first_rows[self.piece])
+        return np.asarray(np.maximum(rows, self._first_rows[self.piece]))
 
     def metres_between(self, rows: Ints, others: Ints | int) -> Floats:
         step = np.take(self.point, others, axis=0) - np.take(self.point, rows, axis=0)

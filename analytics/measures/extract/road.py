@@ -44,8 +44,10 @@ def find_incidents(paths: Paths, zone: Zone, inside: Bools) -> Incidents:
 
 def _wrong_way(paths: Paths, zone: Zone, inside: Bools) -> Iterator[tuple[int, int, float]]:
     """For each track that falls back from its furthest point: the two rows, and how far."""
-    ends = on_ground(zone.heading_px, paths.plane, closed=False) if zone.heading_px else []
-    if len(ends) < 2:
+    if (
+        not zone.heading_px
+        or len(ends := on_ground(zone.heading_px, paths.plane, closed=False)) < 2
+    ):
         return
     heading = (ends[1] - ends[0]) / np.hypot(*(ends[1] - ends[0]))
     rows = np.flatnonzero(inside)

@@ -126,8 +126,8 @@ def _length_figures(selection: Selection, length: Level) -> dict[Column, float]:
     long = length.at_least(selection.options.long_queue)
     return {
         MEAN_LENGTH: float(ratio(waited_s.sum(), observed.total_s)),
-        MAX_LENGTH: np.nanmax(length.peak(bins, observed)),
-        LONG_QUEUE: np.nansum(long.integral(bins, observed)),
+        MAX_LENGTH: float(np.nanmax(length.peak(bins, observed))),
+        LONG_QUEUE: float(np.nansum(long.integral(bins, observed))),
         WORST_START: bins.edges_s[waited_s.argmax()] if waited_s.any() else math.nan,
     }
 

@@ -9,7 +9,7 @@ import shapely
 
 from analytics.measures.selection import Selection
 from analytics.measures.statistics import censored_percentile, mean, percent
-from analytics.measures.tables import LOCAL_TIME, TRACK, ZONE, share, table_of, tabulate
+from analytics.measures.tables import LOCAL_TIME, TRACK, ZONE, Cells, share, table_of, tabulate
 from analytics.model.events import Stays
 from analytics.model.scene import Zone
 from analytics.model.table import Column, Table
@@ -92,16 +92,16 @@ def zone_figures(selection: Selection, zone: Zone) -> dict[Column, float]:
         P85_DWELL: dwell_percentile(stops, 85),
         MEAN_DWELL: mean(dwell_s),
         STOP_RATE: percent(len(stops), arrivals),
-        CUT_SHARE: percent(np.sum(stops.cut_start | stops.cut_end), len(stops)),
+        CUT_SHARE: percent((stops.cut_start | stops.cut_end).sum(), len(stops)),
         PERSON_MINUTES: selection.seconds_during(stays.enter_s, stays.exit_s).sum() / 60,
     }
 
 
 def zones(selection: Selection) -> Table:
-    rows = (
+    rows: list[Cells] = [
         {ZONE: zone.name, ROLE: zone.role, **zone_figures(selection, zone)}
         for zone in selection.zones()
-    )
+    ]
     notes = [
         f"Ranked by person-minutes. A stop lasts {selection.options.min_dwell_s:g} s or more.",
         "Dwell percentiles leave out stops whose start was not seen, and allow for those whose "

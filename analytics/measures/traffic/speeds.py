@@ -89,8 +89,8 @@ def speed_figures(selection: Selection, vehicles: Passages) -> dict[Column, floa
     by_spread = sample_needed(sd, TARGET_ERROR_KMH, V85_VARIANCE_FACTOR) if count > 1 else 0
     needed = max(MIN_SAMPLE, by_spread)
     if (limit := selection.scene.speed_limit_kmh) is not None:
-        figures[OVER] = percent(np.sum(speeds > limit), count)
-        figures[WELL_OVER_LIMIT] = percent(np.sum(speeds > limit + WELL_OVER / per_kmh), count)
+        figures[OVER] = percent((speeds > limit).sum(), count)
+        figures[WELL_OVER_LIMIT] = percent((speeds > limit + WELL_OVER / per_kmh).sum(), count)
     return figures | {
         MEAN_SPEED: mean(speeds),
         V15: nearest_rank(speeds, 15),
