@@ -52,16 +52,15 @@ def _bins(planes: Floats, weights: Ints) -> Ints:
 
 @kernel
 def distributions(bins: Ints, weights: Floats) -> Floats:
-    """(features, BINS), each row summing to 1, from (features, n) bins and (n,) pixel weights."""
+    """(features, BINS), each row summing to 1, given a (height, width) weight for each pixel."""
     shares = np.zeros((len(bins), BINS))
-    total = 0.0
-    for pixel in range(len(weights)):
-        total += weights[pixel]
-    for pixel in range(len(weights)):
-        if weights[pixel] > 0:
-            share = weights[pixel] / total
-            for feature in range(len(bins)):
-                shares[feature, bins[feature, pixel]] += share
+    total = weights.sum()
+    for row in range(weights.shape[0]):
+        for column in range(weights.shape[1]):
+            share = weights[row, column] / total
+            if share > 0:
+                for feature in range(len(bins)):
+                    shares[feature, bins[feature, row, column]] += share
     return shares
 
 

@@ -5,7 +5,6 @@ import numpy as np
 
 from analytics.appearance.window import Window
 from analytics.model.arrays import Floats, Image, Ints
-from analytics.model.box import Size
 
 _LUMA_LEVELS = 8
 # Cameras rarely record strong colours, so chroma steps are narrow near grey. Grey itself lies in
@@ -44,10 +43,3 @@ def object_and_ring(window: Window, bins: Ints) -> tuple[Floats, Floats]:
 def object_probability(inside: Floats, ring: Floats) -> Floats:
     """(BIN_COUNT,) float32: the chance that a pixel of each colour is the object's."""
     return np.asarray(inside / (inside + ring + _UNSEEN_SHARE), np.float32)
-
-
-def box_means(values: Floats, size: Size) -> Floats:
-    """The mean under each placement of a box that lies wholly inside the float32 image."""
-    means = cv2.blur(values, size, anchor=(0, 0))
-    rows, columns = values.shape
-    return np.asarray(means[: rows - size.height + 1, : columns - size.width + 1], np.float32)

@@ -1,10 +1,9 @@
 """Tracking by nearest-neighbour classification of SIFT features (Gu, Zheng and Tomasi, 2010).
 
 One addition: each object feature remembers where in the box it lay. Matches then carry the last
-window along, and the search is penalised for leaving that window, not the one left behind.
+window along, and a match that disagrees with the others about the box is a mistake.
 """
 
-import functools
 import itertools
 import math
 from collections import deque
@@ -13,44 +12,32 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from analytics.appearance.sift import Bag, Features, find_features
 from analytics.appearance.tracker import Sighting, sighting_unless_lost
 from analytics.appearance.window import Window, cut_window, sampled_size, search_margin
-from analytics.model.arrays import Bools, Floats, Ints
+from analytics.model.arrays import Bools, Floats
 from analytics.model.box import Box, Size
 from analytics.model.frame import Picture
 from analytics.model.tracks import Source
 
-RATIO = 0.5
+RATIO = 0.5  # of cosine distances
 MIN_FEATURES = 3
-OBJECT_CAPACITY = 400  # features besides the first frame's
-BACKGROUND_CAPACITY = 400
+BAG_CAPACITY = 400  # features besides the first frame's
 
-_OBJECT_AREA = 2500  # pixels; a smaller object is enlarged, which gives SIFT more to find
-_CONTEXT = 10  # pixels around the search, for descriptors and for the background's bag
-_MAX_FEATURES = 250
-_MIN_CONTRAST = 0.01  # a quarter of SIFT's usual threshold: small objects are soft
-_AGREEMENT = 0.15  # of the object's size: features whose votes lie this near agree
-_SCALE_GAIN = 0.5
+_OBJECT_AREA = 1600  # pixels; a smaller object is enlarged, which gives SIFT more to find
+_CONTEXT = 4  # pixels around the search, so that descriptors at its rim are whole
+_VIEW_MARGIN = Size(20, 20)
+_AGREEMENT = 0.2  # of the object's size: votes for the box that lie this near agree
+_SCALE_GAIN = 0.5  # share of a measured change of scale taken at once
+_MAX_SCALE_CHANGE = 1.25
+_FULL_SHARE = 0.45  # of the features on an object in plain sight count +1
+
 _SIDE_FACTORS = (1.0, 0.92, 1.08)
-_SHIFTS = np.linspace(-0.2, 0.2, 9)  # of the box's side
-_SHIFT_COST = 1.5  # τ, in shares of the features in the box, for a move by its whole side
+_SHIFTS = np.linspace(-0.2, 0.2, 11)  # of the box's side
+_CELLS = 50  # of the integral image, along each side of the box
+_SHIFT_COST = 1.5  # τ, in shares of the box's features, for a move by its whole side
 _RESIZE_COST = 2.5  # and for a change of a side by a factor of e
-
-
-@dataclass(frozen=True, slots=True)
-class Features:
-    points_px: Floats  # (n, 2) in the source picture
-    descriptors: Floats  # (n, 128) float32 of unit length
-
-    def inside(self, box_px: Box) -> Bools:
-        return np.asarray(
-            ((self.points_px >= box_px[:2]) & (self.points_px <= box_px[2:])).all(axis=1)
-        )
-
-    def rows(self, which: Bools, box_px: Box) -> Floats:
-        """Rows for a bag: the descriptor, then the place in the box, from −0.5 to 0.5."""
-        places = (self.points_px[which] - box_px.centre) / (box_px.width, box_px.height)
-        return np.hstack([self.descriptors[which], places], dtype=np.float32)
+_MIN_COSTED_COUNT = 10  # so that a few features cannot reshape the box for nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,37 +49,15 @@ class Verdict:
     is_object: Bools
 
 
-class Bag:
-    """The first frame's features, which stay for good, and a bounded number of the latest."""
-
-    def __init__(self, first: Floats, capacity: int) -> None:
-        self.rows = first
-        self._first_count = len(first)
-        self._capacity = capacity
-
-    def add(self, rows: Floats) -> None:
-        later = np.vstack([self.rows[self._first_count :], rows])[-self._capacity :]
-        self.rows = np.vstack([self.rows[: self._first_count], later])
-
-    def nearest(self, descriptors: Floats) -> tuple[Floats, Floats]:
-        """For each descriptor, the distance to its nearest neighbour, and that one's place."""
-        if not len(self.rows):
-            return np.ones(len(descriptors)), np.zeros((len(descriptors), 2))
-        cosines = descriptors @ self.rows[:, :-2].T
-        distances = np.sqrt(np.maximum(2 - 2 * cosines.max(axis=1), 0))
-        return distances, self.rows[cosines.argmax(axis=1), -2:]
-
-
 class GuTracker:
-    """Survives rotation, scale, light and partial occlusion; needs texture."""
+    """Survives gradual turning, scale, light and partial occlusion; needs texture."""
 
     def start(self, picture: Picture, box_px: Box) -> None:
         self._size = sampled_size(box_px, _OBJECT_AREA)
-        self._first_view = self._cut(picture, box_px)
         # SIFT is dear, so views wait until a search needs them, and only the latest are kept.
+        self._first_view = cut_window(picture, box_px, self._size, _VIEW_MARGIN)
         self._waiting_views: deque[Window] = deque(maxlen=2)
         self._bags: tuple[Bag, Bag] | None = None
-        self._usual_count = 0.0
         self.verdict: Verdict | None = None
 
     def locate(
@@ -101,29 +66,29 @@ class GuTracker:
         object_bag, background_bag = self.bags()
         margin = search_margin(expected_px, self._size, radius_px, extra=_CONTEXT)
         features = find_features(cut_window(picture, expected_px, self._size, margin))
+        points_px = features.points_px
         to_object, places = object_bag.nearest(features.descriptors)
         is_object = to_object < RATIO * background_bag.nearest(features.descriptors)[0]
+        is_object[is_object] = _agreeing(points_px[is_object], places[is_object], expected_px)
         self.verdict = Verdict(picture, features, is_object)
         if is_object.sum() < MIN_FEATURES:
             return None
-        points_px = features.points_px[is_object]
-        carried_px = carry_box(points_px, places[is_object], expected_px, rescale=rescale)
-        box_px = best_window(features.points_px, is_object, carried_px, rescale=rescale)
-        count = int((is_object & features.inside(box_px)).sum())
-        if count < MIN_FEATURES:
+        carried_px = _carry(points_px[is_object], places[is_object], expected_px, rescale=rescale)
+        box_px = best_window(points_px, is_object, carried_px, rescale=rescale)
+        votes = is_object[features.inside(box_px)]
+        if votes.sum() < MIN_FEATURES:
             return None
-        share = count / features.inside(box_px).sum()
-        return sighting_unless_lost(box_px, 0.2 + 2 * share, Source.GU)
+        return sighting_unless_lost(box_px, math.sqrt(votes.mean() / _FULL_SHARE), Source.GU)
 
     def learn(self, picture: Picture, box_px: Box) -> None:
         """After a search of `picture`, only +1 features join the object, so no occluder's do.
 
         Any other picture is taken on the caller's word, as in `start`, to show the object alone.
         """
-        if self.verdict is None or self.verdict.picture is not picture:
-            self._waiting_views.append(self._cut(picture, box_px))
+        if self.verdict is not None and self.verdict.picture is picture:
+            _update(self.bags(), self.verdict.features, self.verdict.is_object, box_px)
         else:
-            self._add(self.verdict.features, self.verdict.is_object, box_px)
+            self._waiting_views.append(cut_window(picture, box_px, self._size, _VIEW_MARGIN))
 
     def bags(self) -> tuple[Bag, Bag]:
         """The object's and the background's."""
@@ -131,63 +96,50 @@ class GuTracker:
             features, box_px = find_features(self._first_view), self._first_view.around_px
             inside = features.inside(box_px)
             self._bags = (
-                Bag(features.rows(inside, box_px), OBJECT_CAPACITY),
-                Bag(features.rows(~inside, box_px), BACKGROUND_CAPACITY),
+                Bag(features.rows(inside, box_px), BAG_CAPACITY),
+                Bag(features.rows(~inside, box_px), BAG_CAPACITY),
             )
         while self._waiting_views:
             view = self._waiting_views.popleft()
             features = find_features(view)
-            self._add(features, features.inside(view.around_px), view.around_px)
+            _update(self._bags, features, features.inside(view.around_px), view.around_px)
         return self._bags
 
-    def _add(self, features: Features, is_object: Bools, box_px: Box) -> None:
-        object_bag, background_bag = self._bags or self.bags()
-        inside = features.inside(box_px)
-        object_bag.add(features.rows(inside & is_object, box_px))
-        background_bag.add(features.rows(~inside, box_px))
 
-    def _cut(self, picture: Picture, box_px: Box) -> Window:
-        return cut_window(picture, box_px, self._size, Size(2 * _CONTEXT, 2 * _CONTEXT))
+def _update(bags: tuple[Bag, Bag], features: Features, is_object: Bools, box_px: Box) -> None:
+    inside = features.inside(box_px)
+    bags[0].add(features.rows(inside & is_object, box_px))
+    bags[1].add(features.rows(~inside, box_px))
 
 
-@functools.cache
-def _sift() -> cv2.SIFT:
-    return cv2.SIFT.create(
-        nfeatures=_MAX_FEATURES, contrastThreshold=_MIN_CONTRAST, edgeThreshold=20, sigma=1.2
-    )
+def _distances(points: Floats) -> Floats:
+    x, y = points.T
+    return np.asarray(np.hypot(x[:, None] - x, y[:, None] - y))
 
 
-def find_features(window: Window) -> Features:
-    grey = cv2.cvtColor(window.bgr, cv2.COLOR_BGR2GRAY)
-    keypoints, descriptors = _sift().detectAndCompute(grey, None)
-    if not keypoints:
-        return Features(np.empty((0, 2)), np.empty((0, 128), np.float32))
-    points = np.array([keypoint.pt for keypoint in keypoints])
-    lengths = np.linalg.norm(descriptors, axis=1, keepdims=True)
-    return Features(window.to_source(points), descriptors / np.maximum(lengths, 1))
+def _agreeing(points_px: Floats, places: Floats, expected_px: Box) -> Bools:
+    """The matches that put the box where most of them do, or, on a tie, where it is expected."""
+    if not len(points_px):
+        return np.empty(0, bool)
+    sides = np.array([expected_px.width, expected_px.height])
+    votes = (points_px - places * sides - expected_px.centre) / math.sqrt(sides.prod())
+    apart = _distances(votes) / _AGREEMENT
+    support = np.exp(-(apart**2)).sum(axis=1) / (1 + (votes**2).sum(axis=1))
+    return np.asarray(apart[support.argmax()] < 1.5)
 
 
-def carry_box(points_px: Floats, places: Floats, last_px: Box, *, rescale: bool) -> Box:
-    """The last box, moved to where most of the matched features put it."""
-    sides = np.array([last_px.width, last_px.height])
-    votes = points_px - places * sides
-    apart = np.linalg.norm(votes[:, None] - votes, axis=2) / math.sqrt(sides.prod())
-    support = np.exp(-0.5 * (apart / _AGREEMENT) ** 2).sum(axis=1)
-    agree = apart[support.argmax()] < 2 * _AGREEMENT
-    points_px, offsets = points_px[agree], places[agree] * sides
-    scale = _spread_ratio(points_px, offsets, sides.min() / 3) ** _SCALE_GAIN if rescale else 1.0
-    x, y = np.median(points_px - scale * offsets, axis=0).tolist()
+def _carry(points_px: Floats, places: Floats, last_px: Box, *, rescale: bool) -> Box:
+    """The last box, moved and scaled as its matched features have been."""
+    offsets_px = places * (last_px.width, last_px.height)
+    scale = 1.0
+    if rescale:
+        before_px, now_px = _distances(offsets_px), _distances(points_px)
+        telling = before_px > min(last_px.width, last_px.height) / 3  # close pairs give noise
+        if telling.sum() >= 2 * MIN_FEATURES:
+            change = float(np.median(now_px[telling] / before_px[telling]))
+            scale = min(max(change, 1 / _MAX_SCALE_CHANGE), _MAX_SCALE_CHANGE) ** _SCALE_GAIN
+    x, y = np.median(points_px - scale * offsets_px, axis=0).tolist()
     return Box.around((x, y), last_px.width * scale, last_px.height * scale)
-
-
-def _spread_ratio(now: Floats, before: Floats, min_apart: float) -> float:
-    """The median ratio of the distances between pairs that lie far enough apart to tell."""
-    apart_now = np.linalg.norm(now[:, None] - now, axis=2)
-    apart_before = np.linalg.norm(before[:, None] - before, axis=2)
-    telling = apart_before > min_apart
-    if telling.sum() < 2 * MIN_FEATURES:
-        return 1.0
-    return float(np.clip(np.median(apart_now[telling] / apart_before[telling]), 0.8, 1.25))
 
 
 def best_window(points_px: Floats, is_object: Bools, last_px: Box, *, rescale: bool) -> Box:
@@ -195,21 +147,21 @@ def best_window(points_px: Floats, is_object: Bools, last_px: Box, *, rescale: b
 
     φ sums +1 and −1 over the features inside it, and τ penalises change from `last_px`.
     """
-    cells = 50  # of the integral image, along each side of the last box
     sides = np.array([last_px.width, last_px.height])
     places = (points_px - last_px.centre) / sides
-    edges = np.linspace(-1, 1, 2 * cells + 1)
-    signs = np.where(is_object, 1.0, -1.0)
-    votes = np.histogram2d(places[:, 1], places[:, 0], (edges, edges), weights=signs)[0]
+    columns, rows = np.clip((places + 1) * _CELLS, 0, 2 * _CELLS).astype(int).T
+    votes = np.zeros((2 * _CELLS + 1, 2 * _CELLS + 1))
+    np.add.at(votes, (rows, columns), np.where(is_object, 1, -1))
     sums = cv2.integral(votes)
-    factors = _SIDE_FACTORS if rescale else (1.0,)
-    shifts, scales = np.array(list(itertools.product(_SHIFTS, factors))).T
-    low: Ints = np.rint((shifts - scales / 2 + 1) * cells).astype(int)
-    high: Ints = np.rint((shifts + scales / 2 + 1) * cells).astype(int)
+    # Each pair of a shift and a factor is an interval on one axis, and two intervals are a window.
+    shifts, factors = np.array(
+        list(itertools.product(_SHIFTS, _SIDE_FACTORS if rescale else (1,)))
+    ).T
+    low, high = np.rint((1 + shifts + [[-0.5], [0.5]] * factors) * _CELLS).astype(int)
     strips = sums[high] - sums[low]
     inside = strips[:, high] - strips[:, low]
-    count = max(int((np.abs(places) <= 0.5).all(axis=1).sum()), 10)
-    change = count * (_SHIFT_COST * np.abs(shifts) + _RESIZE_COST * np.abs(np.log(scales)))
+    count = max(int((np.abs(places) <= 0.5).all(axis=1).sum()), _MIN_COSTED_COUNT)
+    change = count * (_SHIFT_COST * np.abs(shifts) + _RESIZE_COST * np.abs(np.log(factors)))
     down, across = np.unravel_index((inside - change[:, None] - change).argmax(), inside.shape)
     x, y = (last_px.centre + sides * (shifts[across], shifts[down])).tolist()
-    return Box.around((x, y), *(sides * (scales[across], scales[down])).tolist())
+    return Box.around((x, y), *(sides * (factors[across], factors[down])).tolist())
