@@ -18,6 +18,7 @@ MAX_METRES_PER_PX = 10.0
 CLICK_SD_PX = 1.0
 # Below this `spread`, points are in line to within about a thousandth of their extent.
 MIN_SPREAD = 5e-4
+MIN_EXTENT_M = 0.1  # degrees taken for metres fall far below this
 _MIN_SEPARATION = 1e-5  # of the points' extent
 
 
@@ -36,6 +37,11 @@ class GroundPlane:
         image, ground = np.array(image_px, np.float64), np.array(ground_m, np.float64)
         _check_points(image, "in the picture")
         _check_points(ground, "on the ground")
+        if np.ptp(ground, axis=0).max() < MIN_EXTENT_M:
+            raise InputError(
+                f"The calibration points all lie within {MIN_EXTENT_M} m of each other. If they "
+                'are latitudes and longitudes, set the unit to "latlon" or "lonlat".'
+            )
         origin = ground.mean(axis=0)
         plane = cls(image, ground, origin, fit_homography(image, ground - origin))
         if (depth(plane.to_local, image) <= 0).any():

@@ -4,12 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.geometry.camera import Camera, recover_camera
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import inside_any
+from analytics.measures.classes import UNDECIDED, classify
+from analytics.measures.footprint import Edges, choose_views, size_evidence, touching_edges
+from analytics.measures.ground_course import Course, Timeline, trace_course
+from analytics.measures.ground_uncalibrated import judge_from_picture
 from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.box import Size
 from analytics.model.scene import Scene
 from analytics.model.tracks import CLASSES, MOTOR_CLASSES, Samples, Tracks
+
+# Boxes are found in a picture some 480 px wide, to about one of its pixels.
+BOX_SD_SHARE = 1 / 480
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """What a calibration adds to a batch, and what its speeds rest on."""
+
+    camera: Camera
+    course: Course
+    box_sd_px: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +35,22 @@ class GroundTracks:
 
     samples: Samples  # without those that the scene ignores
     plane: GroundPlane | None
-    bounds: Ints  # (k + 1,): the i-th track is rows bounds[i] to bounds[i + 1]
-    track_index: Ints  # (n,) each sample's i
+    timeline: Timeline
     centre_px: Floats  # (n, 2) a person's feet, or the middle of a vehicle's footprint
     centre_m: Floats  # (n, 2) float64; NaN without a calibration, and beyond the horizon
     size_m: Floats  # (k, 3) length, width and height; NaN where not measured
     class_index: Ints  # (k,) into CLASSES
+    placement: Placement | None = None
+
+    @property
+    def bounds(self) -> Ints:
+        """(k + 1,): the i-th track is rows bounds[i] to bounds[i + 1]."""
+        return self.timeline.bounds
+
+    @property
+    def track_index(self) -> Ints:
+        """(n,) each sample's i."""
+        return self.timeline.track_index
 
     @property
     def track_id(self) -> Ints:
@@ -41,22 +68,17 @@ class GroundTracks:
 def ground_tracks(tracks: Tracks, scene: Scene, size_px: Size) -> GroundTracks:
     """No track's result depends on which others share its batch."""
     samples = drop_ignored(tracks.samples, scene)
-    plane = GroundPlane.of_scene(scene)
-    bounds = samples.track_bounds()
-    box = samples.box_px.astype(np.float64)
-    centre_px = np.column_stack([(box[:, 0] + box[:, 2]) / 2, box[:, 3]])
-    usual = "person" if scene.kind == "retail" else "vehicle"
-    names = [tracks.detected_class.get(i, usual) for i in samples.track_id[bounds[:-1]].tolist()]
-    return GroundTracks(
-        samples,
-        plane,
-        bounds,
-        np.repeat(np.arange(len(names)), np.diff(bounds)),
-        centre_px,
-        plane.to_ground(centre_px) if plane else np.full_like(centre_px, np.nan),
-        np.full((len(names), 3), np.nan),
-        np.array([CLASSES.index(name) for name in names], int),
-    )
+    plane, timeline = GroundPlane.of_scene(scene), Timeline.of(samples)
+    usual = CLASSES.index("person") if scene.kind == "retail" else UNDECIDED
+    detected = map(tracks.detected_class.get, samples.track_id[timeline.bounds[:-1]].tolist())
+    given = np.array([CLASSES.index(name) if name else usual for name in detected], int)
+    if plane and len(samples):
+        return _place(samples, timeline, given, plane, size_px)
+    class_index, rise = judge_from_picture(samples, timeline, given, size_px)
+    centre_px = _bottom_centre(samples.box_px)
+    centre_px[:, 1] -= rise[timeline.track_index] * _box_size(samples.box_px)[:, 1]
+    centre_m, size_m = np.full_like(centre_px, np.nan), np.full((len(given), 3), np.nan)
+    return GroundTracks(samples, plane, timeline, centre_px, centre_m, size_m, class_index)
 
 
 def drop_ignored(samples: Samples, scene: Scene) -> Samples:
@@ -65,3 +87,58 @@ def drop_ignored(samples: Samples, scene: Scene) -> Samples:
         return samples
     centre_px = (samples.box_px[:, :2] + samples.box_px[:, 2:]) / 2
     return samples[~inside_any(scene.ignore_px, centre_px)]
+
+
+def _place(
+    samples: Samples, timeline: Timeline, given: Ints, plane: GroundPlane, size_px: Size
+) -> GroundTracks:
+    camera, box_sd_px = recover_camera(plane, size_px), BOX_SD_SHARE * max(size_px)
+    view_rows = choose_views(samples, timeline)
+    views, knots = samples[view_rows], samples[timeline.knots]
+    knot_px, knot_tracks = _bottom_centre(knots.box_px), timeline.track_index[timeline.knots]
+    rough_m, metres_per_px = plane.to_ground(knot_px), plane.metres_per_px(knot_px)
+    views_m = plane.to_ground(_bottom_centre(views.box_px))
+
+    def edges(of: Samples, near_m: Floats, heading: Floats) -> Edges:
+        local_m = near_m - plane.origin_m
+        return touching_edges(camera, of, local_m, heading, box_sd_px, with_outline=of is views)
+
+    # The bottom of a box wanders as the view turns. So headings are taken again from the first
+    # centres, unless all are people, whose footprint is much the same from every side.
+    position_m = rough_m
+    for _ in range(1 if (given == CLASSES.index("person")).all() else 2):
+        course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
+        evidence = size_evidence(
+            edges(views, views_m, course.heading_at(timeline.clock_s[view_rows]))
+        )
+        class_index, size_m = classify(evidence, course.pace_mps, given)
+        shift_m = edges(knots, rough_m, course.heading).centre_shift_m(size_m[knot_tracks])
+        position_m = rough_m + shift_m
+
+    centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)
+    size_m[~evidence.firmness.any(axis=(1, 2))] = np.nan
+    centre_m, placement = plane.to_ground(centre_px), Placement(camera, course, box_sd_px)
+    return GroundTracks(
+        samples, plane, timeline, centre_px, centre_m, size_m, class_index, placement
+    )
+
+
+def _follow_boxes(samples: Samples, timeline: Timeline, knot_offset_px: Floats) -> Floats:
+    """Carry the centre from knot to knot at its place within the box."""
+    size = _box_size(samples.box_px)
+    share = np.nan_to_num(knot_offset_px) / size[timeline.knots]
+    centre_px = _bottom_centre(samples.box_px)
+    knot_clock_s = timeline.clock_s[timeline.knots]
+    for axis in range(2):
+        centre_px[:, axis] += (
+            np.interp(timeline.clock_s, knot_clock_s, share[:, axis]) * size[:, axis]
+        )
+    return centre_px
+
+
+def _bottom_centre(box_px: Floats) -> Floats:
+    return np.stack([(box_px[:, 0] + box_px[:, 2]) / 2, box_px[:, 3]], axis=1, dtype=np.float64)
+
+
+def _box_size(box_px: Floats) -> Floats:
+    return np.maximum(box_px[:, 2:] - box_px[:, :2], 1)

@@ -4,8 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analytics.geometry.plane import GroundPlane
+from analytics.measures.footprint import SIZE_VIEWS, choose_views
 from analytics.measures.ground import GroundTracks
+from analytics.measures.ground_course import Course
+from analytics.measures.speed_fit import fit_speed
+from analytics.measures.speed_marks import MarkReader
 from analytics.model.arrays import Floats, Ints
+
+# There is no speed where the error bar passes a tenth of it. A crawl is let off, since
+# "2 km/h, give or take 0.5" is worth knowing.
+MAX_ERROR_SHARE = 0.1
+ALWAYS_USEFUL_MPS = 1 / 3.6
+SAMPLE_SPAN_S = 0.5  # on either side of a sample
+_MOMENTS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
+
+NO_CALIBRATION = "no calibration"
+NO_POSITION = "beyond the horizon"
+TOO_FEW_SIGHTINGS = "too few clear sightings"
+UNCERTAIN_TRACK = "track too uncertain"
+UNCERTAIN_CALIBRATION = "calibration too uncertain here"
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,29 +35,61 @@ class Speeds:
 
 def speeds_at(ground: GroundTracks, track_index: Ints, time_s: Floats) -> Speeds:
     """The speed of each given track (an index into the batch) at each given moment."""
-    speed, sd = np.full((2, len(time_s)), np.nan)
-    for query, (index, moment_s) in enumerate(zip(track_index, time_s, strict=True)):
-        rows = slice(*ground.bounds[index : index + 2])
-        t, xy = ground.samples.time_s[rows] - moment_s, ground.centre_m[rows]
-        used = (abs(t) < 1) & ~np.isnan(xy[:, 0])
-        if used.sum() >= 4:
-            fit, covariance = np.polyfit(t[used], xy[used], 1, cov=True)
-            speed[query], sd[query] = np.hypot(*fit[0]), np.sqrt(covariance[0, 0].sum())
-    why = "too few clear sightings" if ground.plane else "no calibration"
-    return Speeds(speed, sd, [why if unknown else None for unknown in np.isnan(speed)])
+    plane, placement = ground.plane, ground.placement
+    speed, fit_sd = np.full((2, len(time_s)), np.nan)
+    if plane is None or placement is None or len(time_s) == 0:
+        return Speeds(speed, fit_sd, [NO_CALIBRATION] * len(time_s))
+    clock_s = time_s + ground.timeline.shift_s[track_index]
+    reader = MarkReader(ground, plane, placement)
+    for start in range(0, len(clock_s), _MOMENTS_AT_ONCE):
+        some = slice(start, start + _MOMENTS_AT_ONCE)
+        speed[some], fit_sd[some] = fit_speed(reader.around(clock_s[some]))
+    calibration_sd = speed * _calibration_error(plane, placement.course, clock_s)
+    sd = np.hypot(fit_sd, calibration_sd)
+
+    rows = np.minimum(
+        np.searchsorted(ground.timeline.clock_s, clock_s), ground.bounds[track_index + 1] - 1
+    )
+    too_wide = ~(sd <= np.maximum(MAX_ERROR_SHARE * speed, ALWAYS_USEFUL_MPS))
+    reason = np.select(
+        [
+            np.isnan(ground.centre_m[rows, 0]),
+            np.isnan(speed),
+            too_wide & (fit_sd > calibration_sd),
+            too_wide,
+        ],
+        [NO_POSITION, TOO_FEW_SIGHTINGS, UNCERTAIN_TRACK, UNCERTAIN_CALIBRATION],
+        "",
+    )
+    speed[reason != ""] = sd[reason != ""] = np.nan
+    return Speeds(speed, sd, [why or None for why in reason.tolist()])
 
 
 def track_speeds(ground: GroundTracks) -> tuple[Floats, Speeds]:
-    """One speed for each track, where it is seen best, and that moment."""
-    time_s = ground.samples.time_s[(ground.bounds[:-1] + ground.bounds[1:]) // 2]
+    """One speed for each track, and its moment: halfway along its whole views in the picture."""
+    views = choose_views(ground.samples, ground.timeline)
+    time_s = ground.samples.time_s[views[SIZE_VIEWS // 2 :: SIZE_VIEWS]]
     return time_s, speeds_at(ground, np.arange(len(time_s)), time_s)
 
 
 def sample_speeds_mps(ground: GroundTracks) -> Floats:
-    """(n,) each sample's speed over the second or so around it; NaN where unknown."""
-    rows = np.arange(len(ground.samples))
-    first = np.maximum(rows - 6, ground.bounds[ground.track_index])
-    last = np.minimum(rows + 6, ground.bounds[ground.track_index + 1] - 1)
-    distance_m = np.linalg.norm(ground.centre_m[last] - ground.centre_m[first], axis=1)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(distance_m / (ground.samples.time_s[last] - ground.samples.time_s[first]))
+    """(n,) the ground centre's speed over the second around each sample; NaN where unknown."""
+    clock_s = ground.timeline.clock_s
+    if ground.placement is None:
+        return np.full(len(clock_s), np.nan)
+    rows = np.arange(len(clock_s))
+    first = np.minimum(np.searchsorted(clock_s, clock_s - SAMPLE_SPAN_S), rows - 1)
+    last = np.maximum(np.searchsorted(clock_s, clock_s + SAMPLE_SPAN_S) - 1, rows + 1)
+    first = np.maximum(first, ground.bounds[ground.track_index])
+    last = np.minimum(last, ground.bounds[ground.track_index + 1] - 1)
+    step_m = ground.centre_m[last] - ground.centre_m[first]
+    duration_s = np.where(last > first, clock_s[last] - clock_s[first], np.nan)
+    return np.asarray(np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s)
+
+
+def _calibration_error(plane: GroundPlane, course: Course, clock_s: Floats) -> Floats:
+    """The share by which the calibration may stretch the road there, along the heading."""
+    position_m, heading = course.position_at(clock_s).T, course.heading_at(clock_s).T
+    return plane.distance_error(
+        plane.to_image(position_m), plane.to_image(position_m + heading / 10)
+    )

@@ -13,6 +13,10 @@ GroundUnit: TypeAlias = Literal["metres", "feet", "latlon", "lonlat"]
 METRES_PER_FOOT = 0.3048
 
 
+def is_geographic(unit: GroundUnit) -> bool:
+    return unit in ("latlon", "lonlat")
+
+
 def to_metres(ground: Sequence[Point], unit: GroundUnit) -> list[Point]:
     """Degrees become metres east and north of the first point."""
     if unit == "latlon":
@@ -38,7 +42,7 @@ def rectangle_points(
     corners_px: Sequence[Point], width: float, length: float, unit: GroundUnit = "metres"
 ) -> tuple[ControlPoint, ...]:
     """The corners go round the rectangle; `width` is the side from the first to the second."""
-    if unit not in ("metres", "feet"):
+    if is_geographic(unit):
         raise InputError("A rectangle's sides are lengths. Give them in metres or feet.")
     if not (width > 0 and length > 0):
         raise InputError("A rectangle needs a width and a length above zero. Measure both sides.")

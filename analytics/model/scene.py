@@ -47,3 +47,4 @@ class Scene:
     speed_limit_kmh: float | None = None
     frame_rate_hz: float | None = None
     picture_size_px: Size | None = None  # of the picture that the scene was drawn on
+    north_up: bool = False  # the ground's x is east and its y is north

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from analytics.model.box import Size
-from analytics.model.coordinates import control_points, rectangle_points
+from analytics.model.coordinates import control_points, is_geographic, rectangle_points
 from analytics.model.errors import InputError
 from analytics.model.scene import ControlPoint, Line, Scene, Zone
 from analytics.model.scene_schema import CalibrationEntry, SceneEntry
@@ -59,7 +59,7 @@ def scene_to_dict(scene: Scene) -> dict[str, Any]:
     ]
     document = {
         "kind": scene.kind,
-        "calibration": {"points": points} if points else None,
+        "calibration": {"points": points, "north_up": scene.north_up} if points else None,
         "lines": lines,
         "zones": zones,
         "ignore": scene.ignore_px,
@@ -140,9 +140,10 @@ def _to_scene(entry: SceneEntry) -> Scene:
     for shapes, entries in (("lines", entry.lines), ("zones", entry.zones)):
         if (name := _repeated(shape.name for shape in entries)) is not None:
             raise InputError(f'two {shapes} are named "{name}". Give each its own name.')
+    calibration = entry.calibration
     return Scene(
         kind=entry.kind,
-        calibration=_control_points(entry.calibration) if entry.calibration else (),
+        calibration=_control_points(calibration) if calibration else (),
         lines=tuple(Line(e.name, e.points, e.inward, e.role) for e in entry.lines),
         zones=tuple(
             Zone(e.name, tuple(e.polygon), e.role, e.heading, e.no_stopping) for e in entry.zones
@@ -151,6 +152,7 @@ def _to_scene(entry: SceneEntry) -> Scene:
         speed_limit_kmh=entry.speed_limit_kmh,
         frame_rate_hz=entry.frame_rate,
         picture_size_px=Size(*entry.picture_size) if entry.picture_size else None,
+        north_up=bool(calibration and (calibration.north_up or is_geographic(calibration.unit))),
     )
 
 

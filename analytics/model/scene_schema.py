@@ -98,6 +98,7 @@ class CalibrationEntry(_Entry):
     points: Annotated[list[PointEntry], Field(max_length=MAX_CONTROL_POINTS)] = []
     rectangle: RectangleEntry | None = None
     unit: Annotated[GroundUnit, _Word] = "metres"
+    north_up: bool = False
 
 
 class LineEntry(_Entry):

@@ -1,0 +1,79 @@
+"""What an object is, judged by its measured size and its pace."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.measures.footprint import SizeEvidence
+from analytics.model.arrays import Floats, Ints
+from analytics.model.tracks import CLASSES, MOTOR_CLASSES
+
+UNDECIDED = -1  # in place of an index into CLASSES
+RUNNING_MPS = 3.2  # few people on foot keep up more
+CYCLING_MPS = 9.0  # and few cyclists more than this
+
+
+class Build(NamedTuple):
+    name: str
+    share: float  # of mixed traffic
+    size_m: tuple[float, float, float]  # length, width, height
+    sd_m: tuple[float, float, float]
+    top_pace_mps: float = np.inf
+
+
+BUILDS = (
+    Build("car", 0.6, (4.4, 1.8, 1.45), (0.45, 0.12, 0.17)),
+    Build("van", 0.1, (5.5, 2.0, 2.3), (0.6, 0.12, 0.28)),
+    Build("truck", 0.04, (8.5, 2.45, 3.4), (1.8, 0.15, 0.4)),
+    Build("truck", 0.02, (15.5, 2.55, 3.9), (2.2, 0.12, 0.25)),
+    Build("bus", 0.02, (11.8, 2.55, 3.1), (1.0, 0.12, 0.15)),
+    Build("motorcycle", 0.02, (2.1, 0.75, 1.55), (0.3, 0.17, 0.2)),
+    Build("bicycle", 0.06, (1.75, 0.6, 1.7), (0.25, 0.15, 0.2), CYCLING_MPS),
+    Build("person", 0.1, (0.45, 0.5, 1.68), (0.17, 0.15, 0.22), RUNNING_MPS),
+    Build("person", 0.02, (1.0, 1.1, 1.7), (0.55, 0.5, 0.2), RUNNING_MPS),  # a few together
+    # Anything else. It wins under a wrong calibration, whose sizes then show as they are.
+    Build("vehicle", 0.02, (5.0, 2.0, 1.8), (6.0, 2.0, 2.0)),
+)
+SURE = 0.6  # a motor vehicle whose likeliest class is less probable than this is a `vehicle`
+_SCALE_SD = 0.07  # an error of the calibration stretches all three sides alike
+_PACE_SOFTNESS = 10
+_MIN_SIDE_M = 0.1
+
+
+def classify(evidence: SizeEvidence, pace_mps: Floats, given: Ints) -> tuple[Ints, Floats]:
+    """Each track's class and (k, 3) size. A `given` class stands, and guides the size."""
+    fits = [_fit_build(evidence, build) for build in BUILDS]
+    sizes_m = np.stack([size for size, _ in fits], axis=1)
+    log_odds = np.column_stack([odds for _, odds in fits])
+    top_pace_mps = np.array([build.top_pace_mps for build in BUILDS])
+    log_odds -= np.log1p((np.nan_to_num(pace_mps)[:, None] / top_pace_mps) ** _PACE_SOFTNESS)
+
+    build_class = np.array([CLASSES.index(build.name) for build in BUILDS])
+    vehicle = CLASSES.index("vehicle")
+    open_minded = np.isin(given, (UNDECIDED, vehicle))[:, None]
+    log_odds[~(open_minded | (build_class == given[:, None]) | (build_class == vehicle))] = -np.inf
+    chance = np.exp(log_odds - log_odds.max(axis=1, keepdims=True))
+    chance /= chance.sum(axis=1, keepdims=True)
+
+    size_m = np.maximum(np.einsum("kb,kbd->kd", chance, sizes_m), _MIN_SIDE_M)
+    judged = _decide(chance @ np.eye(len(CLASSES))[build_class])
+    return np.where(given == UNDECIDED, judged, given), size_m
+
+
+def _fit_build(evidence: SizeEvidence, build: Build) -> tuple[Floats, Floats]:
+    """The likeliest size for this build, and the build's log odds."""
+    usual = np.array(build.size_m)
+    prior = np.linalg.inv(np.diag(build.sd_m) ** 2 + _SCALE_SD**2 * np.outer(usual, usual))
+    firmness, pull = evidence.firmness + prior, evidence.pull + prior @ usual
+    size_m = np.linalg.solve(firmness, pull[..., None])[..., 0]
+    narrowing = np.linalg.slogdet(firmness)[1] - np.linalg.slogdet(prior)[1]
+    fit = (size_m * pull).sum(axis=1) - usual @ prior @ usual
+    return size_m, np.log(build.share) + (fit - narrowing) / 2
+
+
+def _decide(chance: Floats) -> Ints:
+    motor, unpowered = np.hsplit(chance, [len(MOTOR_CLASSES)])
+    motor_chance = motor.sum(axis=1)
+    sure = motor.max(axis=1) >= SURE * motor_chance
+    motor_class = np.where(sure, motor.argmax(axis=1), CLASSES.index("vehicle"))
+    return np.where(motor_chance > 0.5, motor_class, len(MOTOR_CLASSES) + unpowered.argmax(axis=1))

@@ -1,0 +1,107 @@
+"""The pixel loops behind `outline`: scan inwards from three sides for an object's edge."""
+
+import numpy as np
+
+from analytics.model.arrays import Floats, Image
+from analytics.model.kernel import kernel
+
+# What the change mask and the other tracks say of a pixel.
+STILL, NEAR_CHANGE, SOLID, BLOCKED = 0, 1, 2, 3
+
+# An edge ends where the next step is under this share of its steepest.
+_FLAT_SHARE = 0.3
+_MAX_EDGE_STEPS = 6
+# Edge points this close to the outermost are averaged with it, which takes in a whole bumper line.
+_TOUCH_PX = 0.4
+# An unclear point this close to the outermost means that the true corner may be out of sight.
+_DOUBT_PX = 0.75
+
+
+@kernel
+def touch_points(ratio: Floats, state: Image, low: float, high: float, normals: Floats) -> Floats:
+    """(3, 3): x, y and edge steepness of the outermost point in each direction; NaN if unclear.
+
+    `ratio` is the frame over the empty scene. The object is where it is outside `low` to `high`.
+    """
+    height, width = ratio.shape
+    edge = np.empty((width + 2 * height, 3))
+    for line in range(len(edge)):
+        if line < width:
+            x, y, dx, dy = line, height - 1, 0, -1
+        elif line < width + height:
+            x, y, dx, dy = 0, line - width, 1, 0
+        else:
+            x, y, dx, dy = width - 1, line - width - height, -1, 0
+        steps, edge[line, 2] = _first_edge(ratio, state, low, high, x, y, dx, dy)
+        edge[line, 0], edge[line, 1] = x + steps * dx, y + steps * dy
+
+    points = np.empty((3, 3))
+    for point in range(3):
+        nx, ny = normals[point, 0], normals[point, 1]
+        furthest = -np.inf
+        for line in range(len(edge)):
+            if nx * edge[line, 0] + ny * edge[line, 1] > furthest:
+                furthest = nx * edge[line, 0] + ny * edge[line, 1]
+        total = clear_x = clear_y = steepness = 0.0
+        for line in range(len(edge)):
+            short = furthest - nx * edge[line, 0] - ny * edge[line, 1]
+            if short < _DOUBT_PX and edge[line, 2] == 0:
+                total = np.nan
+            elif short < 5 * _TOUCH_PX:
+                weight = edge[line, 2] * np.exp(-short / _TOUCH_PX)
+                total += weight
+                clear_x += weight * edge[line, 0]
+                clear_y += weight * edge[line, 1]
+                steepness += weight * edge[line, 2]
+        points[point, 0], points[point, 1] = clear_x / total, clear_y / total
+        points[point, 2] = steepness / total
+    return points
+
+
+@kernel
+def _first_edge(
+    ratio: Floats, state: Image, low: float, high: float, x: int, y: int, dx: int, dy: int
+) -> tuple[float, float]:
+    """Steps from (x, y) to the first edge, and its steepest step: 0 if its outside is unseen."""
+    count = ratio.shape[0] if dx == 0 else ratio.shape[1]
+    outside = 0  # the first of the latest pixels that plainly are not the object
+    for hit in range(count - 1):
+        kind, value = state[y + hit * dy, x + hit * dx], ratio[y + hit * dy, x + hit * dx]
+        if low <= value <= high and kind != BLOCKED:
+            if kind == SOLID:  # the object is here, in the road's own grey
+                return float(hit), 0.0
+        elif kind in (STILL, BLOCKED):
+            outside = hit + 1
+        else:
+            break
+    else:
+        return np.nan, 0.0
+    if hit == outside:
+        return float(hit), 0.0
+
+    # Halfway between the levels on either side, since blur moves every other level with contrast.
+    sign = 1.0 if value > high else -1.0
+    first, last = hit - 1, hit
+    outer, inner = sign * ratio[y + first * dy, x + first * dx], sign * value
+    steepest = inner - outer
+    while last < min(count - 1, hit + _MAX_EDGE_STEPS):
+        step = sign * ratio[y + (last + 1) * dy, x + (last + 1) * dx] - inner
+        if step <= 0:
+            break
+        last, inner, steepest = last + 1, inner + step, max(steepest, step)
+        if step < _FLAT_SHARE * steepest:
+            break
+    while first > max(outside, hit - _MAX_EDGE_STEPS):
+        step = outer - sign * ratio[y + (first - 1) * dy, x + (first - 1) * dx]
+        if step <= 0:
+            break
+        first, outer = first - 1, outer - step
+        if step < _FLAT_SHARE * steepest:
+            break
+    half, before = (outer + inner) / 2, outer
+    for after in range(first + 1, last + 1):
+        level = sign * ratio[y + after * dy, x + after * dx]
+        if level >= half:
+            break
+        before = level
+    return after - (level - half) / (level - before), steepest
