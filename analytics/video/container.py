@@ -12,6 +12,8 @@ from analytics.model.errors import InputError
 
 VideoPacket: TypeAlias = "av.Packet[av.VideoStream]"
 
+# Without a container there are no timestamps: FFmpeg's are made up from a default rate.
+BARE_FORMATS = ("h264", "hevc", "m4v", "mjpeg", "mpegvideo")
 # FFmpeg goes by content, so a file called .mp4 could be a playlist that names other files or hosts.
 _OPTIONS = {
     "protocol_whitelist": "none",
@@ -54,7 +56,7 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
 
 
 def packets_of(container: InputContainer, stream: av.VideoStream) -> Iterator[VideoPacket]:
-    """The packets from the present position to the file's end, or to where it stops making sense."""
+    """From the present position to the file's end, or to where it stops making sense."""
     try:
         yield from (packet for packet in container.demux(stream) if packet.size)
     except av.FFmpegError:

@@ -12,11 +12,12 @@ MAX_FILES = 20_000
 MIN_RATE_HZ = 0.01
 MAX_RATE_HZ = 1000
 # What is looked at in a folder. A file that is named outright may be called anything.
-VIDEO_SUFFIXES = frozenset(
+_SUFFIXES = (
     ".264 .265 .3g2 .3gp .asf .avc .avi .dav .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m1v .m2t "
     ".m2ts .m2v .m4v .mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ps .qt .tod .ts "
-    ".vob .webm .wmv .y4m".split()
+    ".vob .webm .wmv .y4m"
 )
+VIDEO_SUFFIXES = frozenset(_SUFFIXES.split())
 
 
 def index_recording(paths: Sequence[Path], *, frame_rate_hz: float | None = None) -> Recording:

@@ -1,17 +1,20 @@
 """Frames from a recording: in order, spread out, or one at a time."""
 
+import bisect
 import itertools
 import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 
+import av
 import numpy as np
 
 from analytics.model.box import Size
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.frame import Frame
-from analytics.model.recording import Recording, VideoFile
+from analytics.model.recording import Recording
 from analytics.video.damage import DamageWatch
 from analytics.video.decoder import FileDecoder
 from analytics.video.planes import DecodedFrame, Planes
@@ -23,6 +26,7 @@ from analytics.video.thinning import Thinner
 _QUEUED_PIXELS = 50_000_000
 _MAX_QUEUED_FRAMES = 64
 _MIN_QUEUED_FRAMES = 3
+_STEP_BACK_S = 15.0  # to get clear of damage that lasts to the end
 
 
 class Frames(Iterator[Frame]):
@@ -74,20 +78,15 @@ def sparse_frames(recording: Recording, count: int, *, working_size: Size | None
 
 
 def frame_at(recording: Recording, time_s: float, *, working_size: Size | None = None) -> Frame:
-    """The frame that a player shows at `time_s`; in damage, the nearest good one."""
-    index, count = recording.index_at(time_s), len(recording.frame_times_s)
-    for first in (index, recording.index_at(time_s - 15), 0):
-        with closing(_in_order(recording, first, count, working_size, None)) as items:
+    """The frame that a player shows at `time_s`; in damage, a good one nearby."""
+    count = len(recording.frame_times_s)
+    for from_s in time_s, time_s - _STEP_BACK_S, 0:
+        items = _in_order(recording, recording.index_at(from_s), count, working_size, None)
+        with closing(items):
             for item in items:
                 if not isinstance(item, Stretch):
                     return item
     raise InputError(f"{recording.files[0].path} holds no undamaged picture. Copy it again.")
-
-
-def _spans(recording: Recording) -> Iterator[tuple[VideoFile, int]]:
-    """Each file, with the index after its last frame."""
-    stops = [file.first_frame for file in recording.files[1:]]
-    return zip(recording.files, [*stops, len(recording.frame_times_s)], strict=True)
 
 
 def _frame(recording: Recording, index: int, planes: Planes, working_size: Size | None) -> Frame:
@@ -102,21 +101,32 @@ def _in_order(
     working_size: Size | None,
     max_rate_hz: float | None,
 ) -> Generator[Frame | Stretch, None, None]:
-    thinner = Thinner(recording.frame_times_s, max_rate_hz) if max_rate_hz else None
-    for file, file_stop in _spans(recording):
-        low, high, base = max(first, file.first_frame), min(stop, file_stop), file.first_frame
+    times_s = recording.frame_times_s
+    thinner = Thinner(times_s, max_rate_hz) if max_rate_hz else None
+    bounds = [*(file.first_frame for file in recording.files), len(times_s)]
+    for file, (base, after) in zip(recording.files, itertools.pairwise(bounds), strict=True):
+        low, high = max(first, base) - base, min(stop, after) - base
         if low >= high:
             continue
-        watch = DamageWatch(recording.frame_times_s[base:file_stop], file, low - base, high - base)
+        watch = DamageWatch(times_s[base:after], file.end_s, low, high)
+        needed = partial(_needed, thinner, watch, base, low)
         with FileDecoder(file) as decoder:
-            for index, picture in decoder.frames(low - base, high - base):
-                sound = watch.is_sound(index, picture)
-                yield from watch.take_holes()
-                if sound and base + index >= low:
+            for index, picture in decoder.frames(low, high, needed):
+                if watch.is_sound(index, picture) and picture is not None:
+                    while watch.holes:
+                        yield watch.holes.pop()
                     planes = decoder.planes(picture)
                     if thinner is None or thinner.keeps(base + index, planes):
                         yield _frame(recording, base + index, planes, working_size)
-        yield from watch.finish()
+        watch.finish()
+        yield from watch.holes
+
+
+def _needed(thinner: Thinner | None, watch: DamageWatch, base: int, first: int, index: int) -> bool:
+    needed = index >= first and (thinner is None or thinner.needs(base + index))
+    if not needed:
+        watch.excuse(index)
+    return needed
 
 
 def _chosen(
@@ -124,25 +134,20 @@ def _chosen(
 ) -> Generator[Frame | Stretch, None, None]:
     """`runs` are frame indices, in one list for each keyframe from which they are reached."""
     starts = [file.first_frame for file in recording.files]
-    keyframes = set(np.searchsorted(recording.frame_times_s, recording.keyframe_times_s).tolist())
-    for place, group in itertools.groupby(
-        runs, lambda run: np.searchsorted(starts, run[0], "right")
-    ):
-        file = recording.files[place - 1]
-        base = file.first_frame
-        with FileDecoder(file, threaded=False) as decoder:
+    for place, group in itertools.groupby(runs, lambda run: bisect.bisect(starts, run[0]) - 1):
+        base = starts[place]
+        with FileDecoder(recording.files[place], threaded=False) as decoder:
             for run in group:
-                wanted = {index - base for index in run}
-                if (
-                    len(run) == 1
-                    and run[0] in keyframes
-                    and (picture := decoder.keyframe(run[0] - base))
-                ):
-                    found = iter([(run[0] - base, picture)])
-                else:
-                    found = decoder.frames(min(wanted), max(wanted) + 1, wanted.__contains__)
-                for index, picture in found:
-                    if picture.is_corrupt:
-                        break
-                    if index in wanted:
-                        yield _frame(recording, base + index, decoder.planes(picture), working_size)
+                for index, picture in _sound(decoder, [index - base for index in run]):
+                    yield _frame(recording, base + index, decoder.planes(picture), working_size)
+
+
+def _sound(decoder: FileDecoder, wanted: list[int]) -> Iterator[tuple[int, av.VideoFrame]]:
+    """The wanted frames, which follow one keyframe, as far as any damage."""
+    alone = decoder.keyframe(wanted[0]) if len(wanted) == 1 else None
+    found = decoder.frames(wanted[0], wanted[-1] + 1, wanted.__contains__)
+    for index, picture in [(wanted[0], alone)] if alone else found:
+        if picture is None or picture.is_corrupt:
+            return
+        if index in wanted:
+            yield index, picture

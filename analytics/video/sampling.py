@@ -12,21 +12,24 @@ _BUDGET_PIXELS = 300_000_000
 
 def spread_frames(recording: Recording, count: int) -> list[list[int]]:
     """Up to `count` frame indices, in one list for each keyframe from which they are reached."""
-    total = len(recording.frame_times_s)
-    keys = np.searchsorted(recording.frame_times_s, recording.keyframe_times_s)
-    if len(keys) >= min(count, _ENOUGH_KEYFRAMES):
-        return [[index] for index in _evenly(keys, count).tolist()]
+    times_s = recording.frame_times_s
+    keys = np.searchsorted(times_s, recording.keyframe_times_s)
+    lengths = np.diff(keys, append=len(times_s))
     budget = _BUDGET_PIXELS // (recording.size_px.width * recording.size_px.height)
-    lengths = np.diff(keys, append=total)
-    if total > budget:
-        lengths = np.minimum(lengths, max(budget // len(keys), 1))
-    reachable = np.concatenate([key + np.arange(n) for key, n in zip(keys, lengths, strict=True)])
-    chosen = _evenly(reachable, count)
-    runs = np.split(chosen, np.searchsorted(chosen, keys[1:]))
-    return [run.tolist() for run in runs if len(run)]
+    if len(keys) >= min(count, _ENOUGH_KEYFRAMES):
+        reachable = keys
+    else:
+        if len(times_s) > budget:
+            lengths = np.minimum(lengths, max(budget // len(keys), 1))
+        runs = zip(keys, lengths, strict=True)
+        reachable = np.concatenate([key + np.arange(length) for key, length in runs])
+    chosen = reachable[_evenly(len(reachable), count)]
+    return [run.tolist() for run in np.split(chosen, _run_starts(chosen, keys))]
 
 
-def _evenly(indices: Ints, count: int) -> Ints:
-    places = np.linspace(0, len(indices) - 1, min(count, len(indices)))
-    chosen: Ints = indices[places.round().astype(int)]
-    return chosen
+def _evenly(available: int, count: int) -> Ints:
+    return np.linspace(0, available - 1, min(count, available)).round().astype(int)
+
+
+def _run_starts(chosen: Ints, keys: Ints) -> Ints:
+    return np.flatnonzero(np.diff(np.searchsorted(keys, chosen, side="right"))) + 1

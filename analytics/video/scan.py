@@ -1,6 +1,7 @@
 """One pass over one file's packets, which decodes only the first picture."""
 
 import math
+import re
 from array import array
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,14 +17,12 @@ from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.recording import Packets
 from analytics.video.clock import tagged_time
-from analytics.video.container import VideoPacket, open_video, packets_of
+from analytics.video.container import BARE_FORMATS, VideoPacket, open_video, packets_of
 from analytics.video.planes import Orientation
 from analytics.video.timestamps import mend_stamps, spread_ties, typical_period_s
 
 MAX_SIDE_PX = 8192
 MIN_SIDE_PX = 16
-# Without a container there are no timestamps: FFmpeg's are made up from a default rate.
-_BARE_FORMATS = ("h264", "hevc", "m4v", "mjpeg", "mpegvideo")
 # A pause counts as missing time if it is longer than both. Cameras slow down in the dark.
 _MIN_GAP_S = 1.0
 _MIN_GAP_FRAMES = 5
@@ -60,40 +59,26 @@ def scan_file(path: Path, frame_rate_hz: float | None) -> FileScan:
     with open_video(path) as (container, stream):
         _check_size(path, Size(stream.codec_context.width, stream.codec_context.height))
         table = _read_table(container, stream)
-        if table.first_picture is None:
-            raise InputError(
-                f"{path} holds no picture that can be decoded. Copy or export it again."
-            )
-        if len(table.pts) < 2:
-            raise InputError(f"{path} is a single picture, not a video. Choose a video file.")
-        size_px = _shown_size(stream, table.first_picture)
-        _check_size(path, size_px)
-        bare = container.format.name in _BARE_FORMATS
-        has_pts = not bare and bool(np.isfinite(table.pts).all())
-        stamps_s = _stamps(table, has_pts, bare) * float(stream.time_base or 0)
+        size_px = _shown_size(path, stream, table)
+        stamps_s, has_pts = _stamps_s(container, stream, table)
         period_s = _period_s(path, stream, stamps_s, frame_rate_hz)
         stamps_s, resets = mend_stamps(stamps_s, period_s)
         order_unknown = not has_pts and bool(stream.codec_context.has_b_frames)
-        packets, times_s = _order(table, stamps_s, order_unknown)
-        if len(times_s) < 2:
-            raise InputError(f"{path} is a single picture, not a video. Choose a video file.")
-        lost_s = _lost_at_end_s(container, stream, times_s[-1] + period_s, period_s)
-        if frame_rate_hz:
-            lost_s /= period_s * frame_rate_hz
-            period_s = 1 / frame_rate_hz
-            times_s, resets = np.arange(len(times_s)) * period_s, []
-        times_s = spread_ties(times_s, period_s)
-        holes, warnings = _holes(path, times_s, period_s, lost_s)
-        if resets:
-            warnings.append(
-                f"{path}: its timestamps run backwards {len(resets)} time(s). The footage is taken "
-                "to go straight on, so later clock times may be wrong."
-            )
-        duration_s = float(times_s[-1]) + period_s + lost_s
+        packets, times_s = _order(path, table, stamps_s, order_unknown)
+        lost_s = _lost_s(_promised_s(container, stream), stamps_s, period_s)
         tag = tagged_time(container.metadata)
-        return FileScan(
-            path, size_px, packets, times_s, duration_s, tuple(holes), tuple(warnings), tag
+    if frame_rate_hz:
+        times_s = np.arange(len(times_s)) / frame_rate_hz
+        lost_s, period_s, resets = lost_s / period_s / frame_rate_hz, 1 / frame_rate_hz, []
+    times_s = spread_ties(times_s, period_s)
+    holes, warnings = _holes(path, times_s, period_s, lost_s)
+    if resets:
+        warnings.append(
+            f"{path}: its timestamps run backwards {len(resets)} time(s). The footage is taken "
+            "to go straight on, so later clock times may be wrong."
         )
+    duration_s = float(times_s[-1]) + period_s + lost_s
+    return FileScan(path, size_px, packets, times_s, duration_s, (*holes,), (*warnings,), tag)
 
 
 def _read_table(container: InputContainer, stream: av.VideoStream) -> _Table:
@@ -113,13 +98,14 @@ def _read_table(container: InputContainer, stream: av.VideoStream) -> _Table:
             )
         )
         if picture is None and tried < _MAX_TRIED_PACKETS:
-            picture = _decode_alone(stream, packet)
+            picture = _first_picture(stream, packet)
             tried += 1
+    picture = picture or _first_picture(stream, None)
     pts_column, dts_column, bytes_, key, hidden = np.frombuffer(rows).reshape(-1, 5).T
     return _Table(pts_column, dts_column, bytes_, key, hidden, picture)
 
 
-def _decode_alone(stream: av.VideoStream, packet: VideoPacket) -> av.VideoFrame | None:
+def _first_picture(stream: av.VideoStream, packet: "VideoPacket | None") -> av.VideoFrame | None:
     try:
         frames = stream.decode(packet)
     except av.FFmpegError:
@@ -135,15 +121,34 @@ def _check_size(path: Path, size: Size) -> None:
         )
 
 
-def _shown_size(stream: av.VideoStream, picture: av.VideoFrame) -> Size:
+def _check_count(path: Path, frames: int) -> None:
+    if frames < 2:
+        raise InputError(f"{path} is a single picture, not a video. Choose a video file.")
+
+
+def _shown_size(path: Path, stream: av.VideoStream, table: _Table) -> Size:
+    picture = table.first_picture
+    if picture is None:
+        raise InputError(
+            f"{path} holds no picture that can be decoded: it is damaged or encrypted. "
+            "Export it from the recorder again."
+        )
+    _check_count(path, len(table.pts))
     width = round(picture.width * (stream.sample_aspect_ratio or 1))
-    return Orientation.of(picture).turned(Size(width, picture.height))
+    size_px = Orientation.of(picture).turned(Size(width, picture.height))
+    _check_size(path, size_px)
+    return size_px
 
 
-def _stamps(table: _Table, has_pts: bool, bare: bool) -> Floats:
-    if bare:
-        return np.full(len(table.pts), np.nan)
-    return table.pts if has_pts or np.isnan(table.dts).all() else table.dts
+def _stamps_s(
+    container: InputContainer, stream: av.VideoStream, table: _Table
+) -> tuple[Floats, bool]:
+    """The best that there are, and whether they say when each packet is shown."""
+    if container.format.name in BARE_FORMATS:
+        return np.full(len(table.pts), np.nan), False
+    has_pts = bool(np.isfinite(table.pts).all())
+    ticks = table.pts if has_pts or np.isnan(table.dts).all() else table.dts
+    return ticks * float(stream.time_base or 0), has_pts
 
 
 def _period_s(
@@ -159,12 +164,16 @@ def _period_s(
     )
 
 
-def _order(table: _Table, stamps_s: Floats, order_unknown: bool) -> tuple[Packets, Floats]:
+def _order(
+    path: Path, table: _Table, stamps_s: Floats, order_unknown: bool
+) -> tuple[Packets, Floats]:
     """Which frame each packet is, and the frames' times."""
     keys = np.flatnonzero(table.key) if table.key.any() else np.array([0])
     # What comes before the first keyframe refers to pictures that are not in the file.
     shown = np.flatnonzero((table.hidden == 0) & (stamps_s >= stamps_s[keys[0]]))
     shown = shown[shown >= keys[0]]
+    _check_count(path, len(shown))
+    keys = keys[keys <= shown[-1]]
     shown = shown[np.argsort(stamps_s[shown], kind="stable")]
     shown_index = np.full(len(stamps_s), -1, np.int32)
     shown_index[shown] = np.arange(len(shown))
@@ -179,22 +188,37 @@ def _order(table: _Table, stamps_s: Floats, order_unknown: bool) -> tuple[Packet
     return packets, stamps_s[shown] - stamps_s[shown[:1]]
 
 
-def _lost_at_end_s(
-    container: InputContainer, stream: av.VideoStream, read_s: float, period_s: float
-) -> float:
-    """How much less there is than the header promises."""
-    promised_s = 0.0
-    if "matroska" in container.format.name and len(container.streams) == 1:
-        promised_s = (container.duration or 0) / av.time_base - float(
-            (stream.start_time or 0) * (stream.time_base or 0)
-        )
-    return promised_s - read_s if promised_s - read_s > max(_MIN_GAP_S, 2 * period_s) else 0.0
+def _promised_s(container: InputContainer, stream: av.VideoStream) -> float:
+    """The length that a header gives for the video itself; 0 where lengths are only estimates."""
+    name, tick_s = container.format.name, float(stream.time_base or 0)
+    if name == "avi":
+        return stream.frames * tick_s
+    if name.startswith("mov"):
+        return (stream.duration or 0) * tick_s
+    if name.startswith("matroska"):
+        # These are the times of the end. The file's own is that of its longest stream.
+        end_s = (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
+        if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+            # Cutting a file leaves the old tag in it, so the tag can only shorten the promise.
+            tagged_s = 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])
+            end_s = min(tagged_s, (container.duration or 0) / av.time_base)
+        return end_s - (stream.start_time or 0) * tick_s
+    return 0
+
+
+def _lost_s(promised_s: float, stamps_s: Floats, period_s: float) -> float:
+    lost_s = promised_s - float(np.ptp(stamps_s)) - period_s
+    return lost_s if lost_s > _longest_pause_s(period_s) else 0.0
+
+
+def _longest_pause_s(period_s: float) -> float:
+    return max(_MIN_GAP_S, _MIN_GAP_FRAMES * period_s)
 
 
 def _holes(
     path: Path, times_s: Floats, period_s: float, lost_s: float
 ) -> tuple[list[Stretch], list[str]]:
-    gaps = np.flatnonzero(np.diff(times_s) > max(_MIN_GAP_S, _MIN_GAP_FRAMES * period_s))
+    gaps = np.flatnonzero(np.diff(times_s) > _longest_pause_s(period_s))
     holes = [Stretch(float(times_s[g]) + period_s, float(times_s[g + 1]), "missing") for g in gaps]
     warnings = []
     if holes:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Floats, Ints
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.recording import Recording, VideoFile
@@ -53,17 +53,17 @@ def lay_out(scans: Sequence[FileScan], warnings: list[str]) -> Recording:
         size_px=first.size_px,
         duration_s=end_s,
         frame_times_s=frame_times_s,
-        keyframe_times_s=frame_times_s[np.concatenate([key_frames(file) for file in files])],
+        keyframe_times_s=frame_times_s[np.concatenate([_key_frames(file) for file in files])],
         holes=tuple(holes),
         warnings=tuple(warnings),
         start_time=first_time or _named(first.path) or first.tagged_time,
     )
 
 
-def key_frames(file: VideoFile) -> np.ndarray:
+def _key_frames(file: VideoFile) -> Ints:
     """The indices, in the recording, of the file's frames at which reading can start."""
     shown = file.packets.shown_index[file.packets.key_packet]
-    return file.first_frame + np.union1d(shown[shown >= 0], [0])
+    return file.first_frame + np.append(0, np.sort(shown[shown > 0]))
 
 
 def _placed(scan: FileScan, start_s: float, first_frame: int, repeated: int) -> VideoFile:
