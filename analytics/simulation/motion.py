@@ -18,7 +18,7 @@ _STEP_S = 0.05  # between the moments at which a changing speed is worked out
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Straight and steady from each place to the next. It exists from the first time to the last."""
+    """Straight and steady from each place to the next, between the first time and the last."""
 
     times_s: Floats  # (n,) rising
     places_m: Floats  # (n, 2)

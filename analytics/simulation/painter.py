@@ -70,7 +70,7 @@ class Painter:
             _lay(picture, body, showing)
 
     def labels(self, figures: Sequence[Figure]) -> Image:
-        """(height, width) int16: the place in `figures` of what shows; -1 for none, -2 for shadow."""
+        """For each pixel, the place in `figures` of what shows; -1 for none, -2 for shadow."""
         shaded = self._darkness(figures) * self._open_ground > self._prop_darkness + 10.0
         labels = np.where(shaded, -2, -1).astype(np.int16)
         for place, body, showing in self._bodies(figures, self._props):
@@ -105,7 +105,7 @@ class Painter:
     def _bodies(
         self, figures: Sequence[Figure], props: Sequence[Figure]
     ) -> list[tuple[int, Sprite, Floats]]:
-        """From far to near: each body, with the share of each pixel that the props leave showing."""
+        """From far to near: each body, with the share of each pixel that no prop hides."""
         waiting = {place: figure.body for place, figure in enumerate(figures) if figure.body}
         hidden = {
             place: {other for other in waiting if self._hides(figures[place], figures[other])}

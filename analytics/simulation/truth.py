@@ -118,7 +118,7 @@ def write_truth(path: Path, events: Sequence[TrueCrossing] | Sequence[TrueVisit]
 
 
 def _filmed(simulation: Simulation) -> list[tuple[int, Actor, Floats]]:
-    """Each actor that counts, with closely spaced times over the part of its life that is filmed."""
+    """Each actor that counts, with closely spaced times over the filmed part of its life."""
     filmed = []
     for track_id, actor in enumerate(simulation.actors, 1):
         start_s = max(actor.motion.start_s, simulation.times_s[0])

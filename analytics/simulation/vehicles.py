@@ -24,7 +24,7 @@ _TYRE_M = 0.22
 
 
 def vehicle(kind: str, motion: Motion, colour: Colour = PAINTS[3], scale: float = 1.0) -> Actor:
-    """`kind` is car, van, truck or bus. `scale` stretches its length, and its width half as much."""
+    """`kind` is car, van, truck or bus. `scale` stretches its length, and less its width."""
     build, (length_m, width_m, height_m) = _KINDS[kind]
     length_m, width_m = length_m * scale, width_m * (1 + scale) / 2
     mesh = Mesh.of(build(length_m / 2, width_m / 2, height_m, colour))

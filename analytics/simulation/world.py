@@ -1,7 +1,7 @@
 """A drawn scene, as frames in memory or as a file."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -31,7 +31,7 @@ class Simulation:
     actors: tuple[Actor, ...]  # an actor's track is its place here, from 1
     times_s: Floats
     scene: Scene
-    light: Light = Light()
+    light: Light = field(default_factory=Light)
     effects: tuple[Effect, ...] = (Noise(),)
 
     def with_effects(self, *effects: Effect) -> "Simulation":
@@ -70,7 +70,7 @@ class Simulation:
         return picture
 
     def labels(self, time_s: float) -> Image:
-        """(height, width) int16: the track that shows at each pixel, 0 for none, -1 for a shadow."""
+        """(height, width) int16: the track that shows at each pixel; 0 for none, -1 for shadow."""
         present = self.present(time_s)
         places = self._painter.labels(self._painter.figures(list(present.values()), time_s))
         tracks = np.array([*present, -1, 0], np.int16)[places]
