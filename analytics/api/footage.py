@@ -8,6 +8,7 @@ from analytics.export.atomic import whole_file
 from analytics.export.mot import mot_rows
 from analytics.jobs.progress import Pace
 from analytics.model.box import Box
+from analytics.model.errors import InputError
 from analytics.model.recording import Recording
 from analytics.model.run import Progress
 from analytics.model.settings import Kind, MaskMethod, MatchMetric, TrackerName
@@ -44,6 +45,8 @@ def follow(
     """Write the MOT rows of what is in `box_px` in the first frame, and return how many."""
     from analytics.pipeline.follow import follow_object
 
+    if Path(output).exists() and any(map(Path(output).samefile, recording.paths)):
+        raise InputError(f"Writing {output} would replace the footage. Choose another name.")
     with whole_file(Path(output)) as stream:
         path = follow_object(recording, box_px, tracker, metric, _timed(recording, on_progress))
         stream.write(mot_rows(path.frames, 1, path.box_px, path.confidence).encode())

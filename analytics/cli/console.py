@@ -21,9 +21,9 @@ def say(text: str) -> None:
     print(text, file=sys.stderr)
 
 
-def emit(text: str, output: Path | None = None) -> None:
-    """As UTF-8, and with the line ends that `text` has, whatever the terminal's habits."""
-    content = (text if text.endswith("\n") else text + "\n").encode()
+def emit(result: str | bytes, output: Path | None = None) -> None:
+    """Text goes as UTF-8, and with the line ends that it has, whatever the terminal's habits."""
+    content = result if isinstance(result, bytes) else result.removesuffix("\n").encode() + b"\n"
     if output is None:
         sys.stdout.flush()
         sys.stdout.buffer.write(content)

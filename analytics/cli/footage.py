@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from analytics.cli import console
-from analytics.cli.options import Tracker, refuse_to_overwrite
+from analytics.cli.options import Tracker
 from analytics.model.box import Box
 from analytics.model.errors import InputError
 from analytics.model.settings import Kind, MaskMethod, MatchMetric
@@ -48,7 +48,6 @@ def follow(
 
     box_px = _parse_box(box)
     recording = footage.open_recording(video, frame_rate_hz=fps)
-    refuse_to_overwrite(output, recording.paths)
     console.warn(recording.warnings)
     with console.progress_display() as show:
         count = footage.follow(recording, box_px, output, tracker, metric, on_progress=show)

@@ -1,14 +1,14 @@
 """The `groundtrace` command. Commands import what they need when they run, so `--help` is quick."""
 
 import gc
-import os
 import sys
 from typing import Annotated
 
 import typer
 
 from analytics import __version__
-from analytics.cli import analysis, footage, management, results
+from analytics.cli import analysis, footage, management, pictures, results
+from analytics.jobs.processes import WorkerLost, tune_process
 from analytics.model.errors import Cancelled, InputError
 
 UNUSABLE_INPUT = 2
@@ -29,6 +29,9 @@ for command in (
     results.report,
     results.compare,
     results.export,
+    pictures.scene,
+    pictures.picture,
+    pictures.clip,
     management.describe,
     management.correct,
     management.delete,
@@ -66,7 +69,7 @@ def run(arguments: list[str]) -> int:
         print(f"error: {error}", file=sys.stderr)
         return UNUSABLE_INPUT
     except Exception as error:
-        from analytics.api import StorageError, WorkerLost
+        from analytics.api import StorageError
 
         if not isinstance(error, Cancelled | StorageError | WorkerLost):
             raise
@@ -76,10 +79,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    # The matrices here are tiny, and idle BLAS threads spin on cores that decoding needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million lasting objects, which the default setting scans over and over.
-    gc.set_threshold(100_000)
+    tune_process()
     status = run(sys.argv[1:])
-    gc.freeze()  # and which need no last scan at exit
+    gc.freeze()  # spares the last scan of every object at exit
     sys.exit(status)

@@ -1,12 +1,10 @@
 """Options that several commands share."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from analytics.model.errors import InputError
 from analytics.model.settings import TrackerName
 
 if TYPE_CHECKING:
@@ -31,6 +29,8 @@ Start = Annotated[
     str | None,
     Option(metavar="ISO-TIME", help="When the first frame was filmed: 2025-05-14T08:30:00."),
 ]
+Units = Annotated[Literal["metric", "imperial"], Option(case_sensitive=False)]
+Blur = Annotated[bool, Option(help="Hide faces and number plates in pictures and clips.")]
 TimeZone = Annotated[str | None, Option(metavar="NAME", help="The site's zone: Europe/Paris.")]
 
 
@@ -40,11 +40,7 @@ def open_workspace(db: str | None) -> "Workspace":
     return Workspace(db)
 
 
-def refuse_to_overwrite(output: Path | None, inputs: Iterable[Path | None]) -> None:
-    for path in inputs:
-        if output and path and output.exists() and path.exists() and output.samefile(path):
-            raise InputError(f"{output} is an input, and would be overwritten. Name another file.")
+def checked(run: "Run", output: Path | None) -> Path | None:
+    from analytics.api.exports import checked_output
 
-
-def protect_run(output: Path | None, run: "Run") -> None:
-    refuse_to_overwrite(output, [run.workspace.database.file, *run.facts().files])
+    return output and checked_output(run, output)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from analytics.cli import console
-from analytics.cli.options import Db, Output, RunNumber, open_workspace, protect_run
+from analytics.cli.options import Blur, Db, Output, RunNumber, Units, checked, open_workspace
 from analytics.model.errors import InputError
 from analytics.model.scene import Direction
 
@@ -15,14 +15,13 @@ if TYPE_CHECKING:
     from analytics.model.table import Table
 
 TABLE_FORMATS = ("table", "csv", "json")
-STUDY_FORMATS = ("html", "pdf", "xlsx")
-DATA_FORMATS = ("sql", "csv", "parquet", "mot")
+# A file with one of these endings must hold that format.
+BINDING_ENDINGS = ("html", "pdf", "xlsx", "zip")
 
 Lines = Annotated[list[str] | None, Option("--line", metavar="NAME", help="Repeat for several.")]
 Zones = Annotated[list[str] | None, Option("--zone", metavar="NAME", help="Repeat for several.")]
 Classes = Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Such as car,van.")]
 Towards = Annotated[Direction | None, Option(case_sensitive=False)]
-Units = Annotated[Literal["metric", "imperial"], Option(case_sensitive=False)]
 Period = Annotated[str | None, Option(metavar="FROM..TO", help="Times, as for `report --from`.")]
 
 
@@ -30,7 +29,7 @@ def report(
     name: Annotated[str, Argument(help="speeds, zones, ..., or study; `list` names them all.")],
     run_id: RunNumber = None,
     format: Annotated[
-        Literal["table", "csv", "json", "html", "pdf", "xlsx"] | None,
+        Literal["table", "csv", "json", "html", "pdf", "xlsx", "zip"] | None,
         Option(case_sensitive=False, help="Default: by the ending of -o, else table."),
     ] = None,
     output: Output = None,
@@ -63,10 +62,11 @@ def report(
     opening_count: Annotated[
         int | None, Option(metavar="N", help="People in the shop at the first frame.")
     ] = None,
+    blur: Blur = True,
     db: Db = None,
 ) -> None:
     """Show one table of a run, or write its whole study."""
-    from analytics.api import ReportOptions
+    from analytics.api import ReportOptions, exports
 
     name = name.lower()
     if name == "list":
@@ -80,7 +80,6 @@ def report(
     }
     with open_workspace(db) as workspace:
         run = workspace.run(run_id)
-        protect_run(output, run)
         options = ReportOptions(
             start_s=run.seconds_at(start) if start else 0.0,
             end_s=run.seconds_at(end) if end else math.inf,
@@ -91,13 +90,13 @@ def report(
             activity=activity,
             **{key: value for key, value in thresholds.items() if value is not None},
         )
-        if name != "study":
-            _show_table(run.report(name, options), format, output)
-            return
-        from analytics.api.exports import export_study
-
-        chosen = _choose_format(format, output, STUDY_FORMATS)
-        export_study(run, chosen, _required(output), options)
+        if name == "study":
+            chosen = _choose_format(format, output, exports.STUDY_FORMATS)
+            console.warn(exports.export_study(run, chosen, _required(output), options, blur=blur))
+        elif name == "violations" and (format or _ending(output)) == "zip":
+            exports.export_violations(run, _required(output), options, blur=blur)
+        else:
+            _show_table(run.report(name, options), format, checked(run, output))
 
 
 def compare(
@@ -121,14 +120,13 @@ def compare(
     with open_workspace(db) as workspace:
         runs, options = [workspace.run(before), workspace.run(after)], []
         for run, period in zip(runs, (before_period, after_period), strict=True):
-            protect_run(output, run)
             start, separator, end = (period or "..").partition("..")
             if not separator:
                 raise InputError(f"The period {period!r} has no `..`. Write it as in 0..1800.")
             start_s = run.seconds_at(start) if start else 0.0
             end_s = run.seconds_at(end) if end else math.inf
             options.append(ReportOptions(start_s, end_s, **filters))
-        _show_table(runs[0].compare(runs[1], *options), format, output)
+        _show_table(runs[0].compare(runs[1], *options), format, checked(runs[0], output))
 
 
 def export(
@@ -144,15 +142,14 @@ def export(
     db: Db = None,
 ) -> None:
     """Write a run's tracks and events to a file or a database."""
-    from analytics.api.exports import export_data, export_to_database
+    from analytics.api.exports import DATA_FORMATS, export_data, export_to_database
 
     if bool(to) == bool(format or output):
         raise InputError("Give either --format with -o FILE, or --to DATABASE-URL.")
     with open_workspace(db) as workspace:
         run = workspace.run(run_id)
-        protect_run(output, run)
         if to:
-            export_to_database(run, to)
+            console.say(f"Run {run.id} is run {export_to_database(run, to)} in that database.")
         else:
             export_data(run, _choose_format(format, output, DATA_FORMATS), _required(output))
 
@@ -175,12 +172,16 @@ def _filters(
 def _choose_format(
     given: str | None, output: Path | None, allowed: tuple[str, ...], default: str | None = None
 ) -> Any:
-    ending = output.suffix.lower().lstrip(".") if output else None
-    chosen = given or (ending if ending in (*allowed, *STUDY_FORMATS) else default)
+    ending = _ending(output)
+    chosen = given or (ending if ending in (*allowed, *BINDING_ENDINGS) else default)
     if chosen not in allowed:
         cause = f"This cannot be written as {chosen}" if chosen else "The format is not given"
         raise InputError(f"{cause}. Give --format {'|'.join(allowed)}.")
     return chosen
+
+
+def _ending(output: Path | None) -> str | None:
+    return output.suffix.lower().lstrip(".") if output else None
 
 
 def _required(output: Path | None) -> Path:

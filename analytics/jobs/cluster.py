@@ -26,14 +26,10 @@ def run_on_cluster(
         reports = Queue(f"groundtrace-{uuid.uuid4()}", client)
         # A task, unlike scattered data, is made again if the worker that holds it dies.
         shared = client.submit(Work, work.recording, work.settings, work.survey_bytes, pure=False)
-        tasks = as_completed(
-            [
-                client.submit(
-                    _task, shared, segment, reports.name, __version__, pure=False, priority=-rank
-                )
-                for rank, segment in enumerate(segments)
-            ]
-        )
+        tasks = as_completed(loop=client.loop)
+        for segment in segments:
+            arguments = shared, segment, reports.name, __version__
+            tasks.add(client.submit(_task, *arguments, pure=False, priority=-segment.index))
         try:
             while not tasks.is_empty():
                 listen(_next_report(reports))

@@ -14,6 +14,7 @@ import cv2
 
 from analytics.jobs.processes import WorkerLost, start_module
 from analytics.jobs.task import Finished, Listener, News, Work, run_segment
+from analytics.jobs.warm_up import load_compiler
 from analytics.pipeline.segments import Segment
 
 MEMORY_PER_WORKER_BYTES = 800_000_000
@@ -35,8 +36,14 @@ def run_locally(
     if count > 1:
         _run_in_processes(work, segments, listen, count)
         return
-    for segment in segments:
-        listen(run_segment(work, segment, listen))
+    # Small pictures gain nothing from OpenCV's threads, which spin beside the decoder's.
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(threads if work.settings.detector_path else 1)
+    try:
+        for segment in segments:
+            listen(run_segment(work, segment, listen))
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def _run_in_processes(
@@ -46,8 +53,7 @@ def _run_in_processes(
     for segment in (*segments, *[None] * count):
         waiting.put(segment)
     inbox: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
-    environment = {"OPENBLAS_NUM_THREADS": "1"}
-    children = [start_module(__name__, environment, stdout=subprocess.PIPE) for _ in range(count)]
+    children = [start_module(__name__, stdout=subprocess.PIPE) for _ in range(count)]
     try:
         for child in children:
             threading.Thread(target=_feed, args=(child, work, waiting, inbox), daemon=True).start()
@@ -93,6 +99,7 @@ def _feed(
 def main() -> None:
     """A child. If its parent dies, it ends at its next report, which nobody is there to read."""
     cv2.setNumThreads(1)  # the other cores have their own children
+    load_compiler()
     orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the answers
 

@@ -4,6 +4,7 @@ They are plain subprocesses. `multiprocessing` would run the user's script again
 children outlive a parent that is killed.
 """
 
+import gc
 import os
 import subprocess
 import sys
@@ -18,8 +19,19 @@ class WorkerLost(Exception):
     """A process or a cluster that held a segment is gone. The message is for users."""
 
 
+def tune_process() -> None:
+    """For the start of a process that is wholly ours, before NumPy is imported."""
+    # The matrices here are tiny, and idle BLAS threads spin on cores that decoding needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a million lasting objects, which the default setting scans over and over.
+    gc.set_threshold(100_000)
+    # The decoding thread needs the interpreter for an instant, several times a frame. By default
+    # it would wait 5 ms each time, which is longer than the frame takes to decode.
+    sys.setswitchinterval(0.0002)
+
+
 def start_module(
-    module: str, environment: Mapping[str, str], *, stdout: int | None = None
+    module: str, *, environment: Mapping[str, str] | None = None, stdout: int | None = None
 ) -> "subprocess.Popen[bytes]":
     """Run `module` of this very installation, with a pipe to its standard input."""
     root = str(Path(analytics.__file__).parent.parent)
@@ -27,6 +39,7 @@ def start_module(
     script = (
         "import sys\n"
         "if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])\n"
+        f"import {__name__}; {__name__}.tune_process()\n"
         f"from {module} import main\n"
         "main()"
     )
@@ -34,7 +47,7 @@ def start_module(
         [sys.executable, "-P", "-c", script, root],
         stdin=subprocess.PIPE,
         stdout=stdout,
-        env={**os.environ, **environment},
+        env={**os.environ, **(environment or {})},
         start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
     )
 

@@ -12,6 +12,7 @@ from analytics.jobs.pool import run_locally
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
 from analytics.jobs.task import Finished, News, Reached, Work, to_jpeg
+from analytics.jobs.warm_up import compiler_loading
 from analytics.measures.events import measure_tracks
 from analytics.model.coverage import Stretch
 from analytics.model.errors import Cancelled, InputError
@@ -68,7 +69,9 @@ class _Job:
 
     def run(self, placement: Placement) -> None:
         segments = plan_segments(self._recording)
-        self._track(self._survey(), segments, placement)
+        with compiler_loading():
+            work = self._survey()
+        self._track(work, segments, placement)
         self._report(Progress("measuring", 1 - MEASURE_SHARE), at_once=True)
         self._finish(*self._join(segments))
         self._on_progress(Progress("done", 1.0, 0.0))

@@ -55,12 +55,12 @@ def supervised_worker(database: Database) -> Iterator[None]:
     """Keep a worker process alive. A job that it leaves unfinished is resumed by the next."""
     # In the environment, because a command line shows its password to every user.
     address = database.file or database.url.render_as_string(hide_password=False)
-    environment = {"GROUNDTRACE_DB": str(address), "OPENBLAS_NUM_THREADS": "1"}
+    environment = {"GROUNDTRACE_DB": str(address)}
     stop = threading.Event()
 
     def supervise() -> None:
         while not stop.is_set():
-            with start_module(__name__, environment) as worker:
+            with start_module(__name__, environment=environment) as worker:
                 while not stop.wait(RESTART_AFTER_S) and worker.poll() is None:
                     pass
                 worker.kill()

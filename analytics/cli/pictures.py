@@ -1,0 +1,84 @@
+"""Commands that show a run: its scene, pictures and clips."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from analytics.cli import console
+from analytics.cli.options import Blur, Db, Output, RunNumber, Units, checked, open_workspace
+from analytics.model.errors import InputError
+
+File = Annotated[Path, Option("-o", "--output", metavar="FILE", help="Where to write.")]
+
+
+def scene(run_id: RunNumber = None, output: Output = None, db: Db = None) -> None:
+    """Write a run's scene, as a scene file."""
+    from analytics.model.scene_file import scene_to_json
+
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        console.emit(scene_to_json(run.scene()), checked(run, output))
+
+
+def picture(
+    name: Annotated[
+        Literal["empty", "scene", "birds-eye", "tracks", "heatmap"], Argument(case_sensitive=False)
+    ],
+    output: File,
+    run_id: RunNumber = None,
+    db: Db = None,
+) -> None:
+    """Write a picture of a run, as JPEG. Read a scene's pixels off `empty`."""
+    from analytics.api import evidence
+
+    _check_ending(output, ".jpg", ".jpeg")
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        jpeg = {
+            "empty": run.empty_scene_jpeg,
+            "scene": lambda: evidence.scene_picture(run, grid=True),
+            "birds-eye": lambda: evidence.birds_eye_picture(run),
+            "tracks": lambda: evidence.trajectories_picture(run),
+            "heatmap": lambda: evidence.heatmap_picture(run),
+        }[name]()
+        if jpeg is None:
+            remedy = "Wait for its analysis" if name == "empty" else "Give it a calibration"
+            raise InputError(f"Run {run.id} has no {name} picture. {remedy}.")
+        console.emit(jpeg, checked(run, output))
+
+
+def clip(
+    output: File,
+    track_id: Annotated[int | None, Option("--track", metavar="N", help="Watch a track.")] = None,
+    start: Annotated[str | None, Option("--from", metavar="TIME", help="Or a period.")] = None,
+    end: Annotated[str | None, Option("--until", metavar="TIME")] = None,
+    blur: Blur = True,
+    units: Units = "metric",
+    run_id: RunNumber = None,
+    db: Db = None,
+) -> None:
+    """Write footage with its tracks over it, as MP4."""
+    from analytics.api import evidence
+    from analytics.api.exports import checked_output
+    from analytics.export.atomic import whole_file
+
+    _check_ending(output, ".mp4")
+    with open_workspace(db) as workspace:
+        run = workspace.run(run_id)
+        checked_output(run, output)
+        if start and end:
+            period_s = run.seconds_at(start), run.seconds_at(end)
+            made = evidence.clip(run, *period_s, track_id, blur=blur, units=units)
+        elif track_id is not None and not (start or end):
+            made = evidence.track_clip(run, track_id, blur=blur, units=units)
+        else:
+            raise InputError("Say what to show: give --track, or both --from and --until.")
+        with made.open("rb") as source, whole_file(output) as copy:
+            shutil.copyfileobj(source, copy)
+
+
+def _check_ending(output: Path, *endings: str) -> None:
+    if output.suffix.lower() not in ("", *endings):
+        raise InputError(f"{output} would not hold what its name says. End it in {endings[0]}.")
