@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from analytics.model.table import Figure, Table
-from analytics.render.chart import Chart
+from analytics.render.chart import Chart, Diagram, Matrix, Plot, Sankey
+from analytics.render.time_axis import TimeAxis
 
-SIGNATURES = ("Prepared by", "Checked by", "Date")
+SIGNATURES = ("Weather; any count by hand", "Prepared by", "Checked by", "Date")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,13 @@ class Picture:
 
 
 Visual: TypeAlias = Chart | Picture
+
+
+def is_wide(visual: Visual) -> bool:
+    """Whether it needs a page's whole width."""
+    if isinstance(visual, Plot):
+        return isinstance(visual.x_axis, TimeAxis)
+    return isinstance(visual, Diagram | Matrix | Sankey)
 
 
 @dataclass(frozen=True, slots=True)

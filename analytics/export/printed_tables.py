@@ -9,9 +9,9 @@ from analytics.export.document import Grid
 from analytics.model.table import Column, Table
 from analytics.render.chart_data import named_groups
 
-_MOST_COLUMNS = 9
+_MOST_COLUMNS = 10
 _MOST_ROWS = 200  # two days of quarter hours
-_NOT_PRINTED = ("x_px", "y_px", "local_time")
+_NOT_PRINTED = ("_px", "local_time")
 MOMENTS = ("time_s", "start_s", "end_s", "enter_s", "exit_s", "worst_start_s")
 _WORDS_OF_OURS = ("kind", "state", "movement")
 
@@ -22,7 +22,7 @@ def printed_columns(table: Table) -> dict[str, Column]:
     return {
         key: column
         for key, column in table.fields.items()
-        if key not in _NOT_PRINTED and any(value is not None for value in table.values(key))
+        if not key.endswith(_NOT_PRINTED) and any(value is not None for value in table.values(key))
     }
 
 
@@ -61,7 +61,10 @@ def printed_grid(table: Table, write_time: WriteTime, title: str = "") -> Grid:
             for key, column in table.fields.items()
         ],
         list(zip(*map(cells, table.fields), strict=True)),
-        [c.kind in (int, float) and key not in MOMENTS for key, c in table.fields.items()],
+        [
+            c.kind in (int, float) and key not in (*MOMENTS, "track_id")
+            for key, c in table.fields.items()
+        ],
     )
 
 
@@ -92,4 +95,15 @@ def turning_matrix(turns: Table) -> Table:
         arrays[f"to {index}"] = np.array(
             [arriving["count"][arriving["origin"] == a].sum() for a in arms]
         )
+    return Table(turns.name, turns.title, fields, arrays)
+
+
+def turns_by_approach(turns: Table) -> Table:
+    """A row for each arm that vehicles came from, and a column for each kind of movement."""
+    groups = [(name, rows) for name, rows in named_groups(turns, ["origin"]) if name]
+    fields = {"origin": Column("origin", "Approach (whole period)", "", str)}
+    arrays = {"origin": np.array([name for name, _ in groups], str)}
+    for kind in ("left", "through", "right", "u-turn", "incomplete"):
+        fields[kind] = Column(kind, kind.capitalize(), "", int)
+        arrays[kind] = np.array([t["count"][t["movement"] == kind].sum() for _, t in groups])
     return Table(turns.name, turns.title, fields, arrays)

@@ -1,23 +1,21 @@
 """The exported tables, in types that SQLite and PostgreSQL both know."""
 
+from typing import Any
+
 import pyarrow as pa
 from sqlalchemy import Boolean, Column, Double, ForeignKeyConstraint, Integer, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
-from sqlalchemy.types import TypeEngine
 
 METADATA = MetaData()
 
+_SQL_TYPES: dict[type, Any] = {int: Integer, float: Double, bool: Boolean, str: Text}
 _ARROW_TYPES = {int: pa.int64(), float: pa.float64(), bool: pa.bool_(), str: pa.string()}
 
 
-def _table(
-    name: str,
-    key: tuple[str, ...],
-    *rules: SchemaItem,
-    **columns: type[TypeEngine],  # type: ignore[type-arg]
-) -> Table:
+def _table(name: str, key: tuple[str, ...], /, *rules: SchemaItem, **columns: type) -> Table:
     made = [
-        Column(c, kind, primary_key=c in key, autoincrement=False) for c, kind in columns.items()
+        Column(column, _SQL_TYPES[kind], primary_key=column in key, autoincrement=False)
+        for column, kind in columns.items()
     ]
     return Table(name, METADATA, *made, *rules)
 
@@ -29,84 +27,84 @@ def _of_a_track() -> ForeignKeyConstraint:
 RUNS = _table(
     "runs",
     ("run_id",),
-    run_id=Integer,
-    uuid=Text,
-    name=Text,
-    kind=Text,
-    start_time=Text,
-    duration_s=Double,
-    observed_s=Double,
-    width_px=Integer,
-    height_px=Integer,
-    version=Text,
-    files=Text,
-    settings=Text,
-    scene=Text,
-    coverage=Text,
+    run_id=int,
+    uuid=str,
+    name=str,
+    kind=str,
+    start_time=str,
+    duration_s=float,
+    observed_s=float,
+    width_px=int,
+    height_px=int,
+    version=str,
+    files=str,
+    settings=str,
+    scene=str,
+    coverage=str,
 )
 TRACKS = _table(
     "tracks",
     ("run_id", "track_id"),
     ForeignKeyConstraint(["run_id"], ["runs.run_id"]),
-    run_id=Integer,
-    track_id=Integer,
-    **{"class": Text},
-    start_s=Double,
-    end_s=Double,
-    tracked_s=Double,
-    speed_kmh=Double,
-    speed_sd_kmh=Double,
-    length_m=Double,
-    width_m=Double,
-    height_m=Double,
-    status=Text,
-    corrected=Boolean,
+    run_id=int,
+    track_id=int,
+    **{"class": str},
+    start_s=float,
+    end_s=float,
+    tracked_s=float,
+    speed_kmh=float,
+    speed_sd_kmh=float,
+    length_m=float,
+    width_m=float,
+    height_m=float,
+    status=str,
+    corrected=bool,
 )
 # No foreign key: checking it for each of millions of rows would take most of a load's time.
 TRACK_POINTS = _table(
     "track_points",
     ("run_id", "track_id", "time_s"),
-    run_id=Integer,
-    track_id=Integer,
-    time_s=Double,
-    x_px=Double,
-    y_px=Double,
-    x_m=Double,
-    y_m=Double,
-    speed_kmh=Double,
-    source=Text,
+    run_id=int,
+    track_id=int,
+    time_s=float,
+    x_px=float,
+    y_px=float,
+    x_m=float,
+    y_m=float,
+    speed_kmh=float,
+    source=str,
 )
 CROSSINGS = _table(
     "crossings",
     ("run_id", "track_id", "line", "time_s"),
     _of_a_track(),
-    run_id=Integer,
-    track_id=Integer,
-    line=Text,
-    direction=Text,
-    time_s=Double,
-    x_px=Double,
-    y_px=Double,
-    **{"class": Text},
-    speed_kmh=Double,
-    speed_sd_kmh=Double,
-    speed_reason=Text,
-    lane=Text,
-    local_time=Text,
+    run_id=int,
+    track_id=int,
+    line=str,
+    direction=str,
+    time_s=float,
+    x_px=float,
+    y_px=float,
+    **{"class": str},
+    speed_kmh=float,
+    speed_sd_kmh=float,
+    speed_reason=str,
+    lane=str,
+    local_time=str,
 )
 VISITS = _table(
     "visits",
     ("run_id", "track_id", "zone", "enter_s"),
     _of_a_track(),
-    run_id=Integer,
-    track_id=Integer,
-    zone=Text,
-    enter_s=Double,
-    exit_s=Double,
-    dwell_s=Double,
-    cut_start=Boolean,
-    cut_end=Boolean,
-    local_time=Text,
+    run_id=int,
+    track_id=int,
+    zone=str,
+    enter_s=float,
+    exit_s=float,
+    dwell_s=float,
+    cut_start=bool,
+    cut_end=bool,
+    local_time=str,
 )
 TABLES = (RUNS, TRACKS, CROSSINGS, VISITS, TRACK_POINTS)  # each before those that refer to it
 

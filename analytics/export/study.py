@@ -10,6 +10,7 @@ from analytics.export.printed_tables import (
     printed_columns,
     printed_grid,
     turning_matrix,
+    turns_by_approach,
     volumes_side_by_side,
 )
 from analytics.export.violations import case_of, worst_first
@@ -75,7 +76,7 @@ class StudyWriter:
             view=Picture("The view", "The empty scene, with its lines and zones.", view),
             highlights=self._highlights(sections),
             sections=[
-                *(section for section in sections.values() if section.visuals or section.grids),
+                *(_titled_once(s) for s in sections.values() if s.visuals or s.grids or s.notes),
                 self._method(trajectories),
             ],
             terms=self._terms(),
@@ -150,19 +151,26 @@ class StudyWriter:
             yield "Whatever differs from the empty scene is blurred."
 
     def _highlights(self, sections: dict[str, Section]) -> Section:
+        """The first page's charts and tables: for a shop, a junction or a stretch of road."""
         visuals = {name: list(section.visuals) for name, section in sections.items()}
-        if self.study.scene.kind == "traffic":
-            chosen = visuals.get("turns", []) if len(self.study.scene.lines) > 2 else []
-            chosen = chosen + visuals.get("speeds", []) + visuals.get("volumes", [])
-            notes = ["For planning and study, not for enforcement."]
-        else:
-            chosen = [v for n in ("heatmap", "footfall", "zones") for v in visuals.get(n, [])[:1]]
-            notes = []
-        shown = [
-            printed_grid(table.select(*keys).take(slice(_FIRST_PAGE_ROWS)), self.footage.write_time)
+        tables = [
+            table.select(*keys)
             for name, keys in _FIRST_PAGE_COLUMNS.items()
             if (table := self.tables.get(name))
         ]
+        notes = ["For planning and study, not for enforcement."]
+        turns = self.tables.get("turns")
+        if self.study.scene.kind == "retail":
+            chosen = [v for n in ("heatmap", "footfall", "zones") for v in visuals.get(n, [])[:1]]
+            notes = []
+        elif turns and {"left", "right"} & set(turns["movement"]):
+            chosen, tables = visuals["turns"], [turns_by_approach(turns)]
+        else:
+            chosen = visuals.get("speeds", []) + visuals.get("volumes", [])
+        if any(len(table) > _FIRST_PAGE_ROWS for table in tables):
+            notes.append(f"Only the first {_FIRST_PAGE_ROWS} rows are here. The rest follow.")
+        tops = [table.take(slice(_FIRST_PAGE_ROWS)) for table in tables]
+        shown = [printed_grid(table, self.footage.write_time) for table in tops]
         return Section("", "", chosen[:2], shown, notes)
 
     def _method(self, trajectories: Samples) -> Section:
@@ -197,3 +205,10 @@ class StudyWriter:
             if column.kind is not str and key not in MOMENTS
         }
         return sorted(terms)
+
+
+def _titled_once(section: Section) -> Section:
+    """A section's only chart need not repeat the section's title."""
+    if [visual.title for visual in section.visuals] == [section.title]:
+        return replace(section, visuals=[replace(section.visuals[0], title="")])
+    return section

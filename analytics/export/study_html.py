@@ -6,7 +6,7 @@ from typing import BinaryIO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from analytics.export.document import SIGNATURES, Document, Picture
+from analytics.export.document import SIGNATURES, Document, Picture, is_wide
 from analytics.render import theme
 from analytics.render.chart import Chart
 from analytics.render.plotly_figure import PLOTLY_CONFIG, plotly_figure
@@ -21,7 +21,7 @@ def write_html(document: Document, stream: BinaryIO) -> None:
         lstrip_blocks=True,
     )
     environment.filters.update(base64=_base64, figure_json=_figure_json)
-    environment.tests.update(picture=lambda visual: isinstance(visual, Picture))
+    environment.tests.update(picture=lambda visual: isinstance(visual, Picture), wide=is_wide)
     page = environment.get_template("study.html").generate(
         document=document,
         theme=theme,

@@ -2,6 +2,8 @@
 
 import html
 import io
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
@@ -25,21 +27,28 @@ from reportlab.platypus import (
     Table,
 )
 
-from analytics.export.document import SIGNATURES, Case, Document, Grid, Picture, Section, Visual
+from analytics.export.document import (
+    SIGNATURES,
+    Case,
+    Document,
+    Grid,
+    Picture,
+    Section,
+    Visual,
+    is_wide,
+)
 from analytics.model.table import Figure
 from analytics.render import theme
-from analytics.render.chart import Diagram, Matrix, Plot, Sankey, shortened
+from analytics.render.chart import shortened
 from analytics.render.fonts import pdf_font
 from analytics.render.pdf_drawing import pdf_drawing
-from analytics.render.time_axis import TimeAxis
 
 _MARGIN = 42
 _WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
 _GUTTER = 16
 _TABLE_PT = 7
-_FIGURES_ACROSS = 4
+_FIGURES_ACROSS = 5
 _CASES_ACROSS = 3
-_NO_PADDING = [(f"{side}PADDING", (0, 0), (-1, -1), 0) for side in ("LEFT", "RIGHT")]
 _FROM_THE_TOP = ("VALIGN", (0, 0), (-1, -1), "TOP")
 
 
@@ -62,7 +71,7 @@ def write_pdf(document: Document, stream: BinaryIO) -> None:
         initialFontName=pdf_font(),
     )
     story = [
-        KeepInFrame(_WIDTH, _HEIGHT, list(_first_page(document)), fakeWidth=False),
+        KeepInFrame(_WIDTH, _HEIGHT, list(_first_page(document)), fakeWidth=False, hAlign="CENTER"),
         PageBreak(),
     ]
     for section in document.sections:
@@ -100,7 +109,7 @@ def _side_by_side(cells: Sequence[Any], across: int, *style: Any) -> Table:
     """One row of `across` equal columns. Every second column of the table is a gutter."""
     row = [part for cell in [*cells, *[""] * (across - len(cells))] for part in (cell, "")][:-1]
     widths = ([_share_of_width(across), _GUTTER] * across)[:-1]
-    return _table([row], widths, *_NO_PADDING, *style, spaceAfter=4)
+    return _table([row], widths, *_padding(0, "LEFT", "RIGHT"), *style, spaceAfter=4)
 
 
 def _first_page(document: Document) -> Iterator[Flowable]:
@@ -109,7 +118,7 @@ def _first_page(document: Document) -> Iterator[Flowable]:
         _text(document.name, 18, bold=True),
     ]
     rule = ("LINEBELOW", (0, 0), (-1, -1), 1.5, HexColor(theme.PRIMARY))
-    yield _table([[title]], [_WIDTH], *_NO_PADDING, rule, spaceAfter=8)
+    yield _table([[title]], [_WIDTH], *_padding(0, "LEFT", "RIGHT"), rule, spaceAfter=8)
     panel = ("BACKGROUND", (0, 0), (-1, -1), HexColor(theme.PANEL))
     if document.warnings:
         bar = ("LINEBEFORE", (0, 0), (0, -1), 2.5, HexColor(theme.ALERT))
@@ -118,36 +127,41 @@ def _first_page(document: Document) -> Iterator[Flowable]:
     if document.figures:
         yield _figures(document.figures)
     half = _share_of_width(2)
-    view = [_image(document.view, half, 170), _note(document.view.note)]
+    view = [_image(document.view, half, 170), Spacer(0, 2), _note(document.view.note)]
     yield _side_by_side([view, _pairs(document.facts, half, 58)], 2)
     yield from _body(document.highlights, across=2)
     yield Spacer(0, 26)
-    lines = [("LINEABOVE", (i, 0), (i, 0), 0.5, HexColor(theme.MUTED)) for i in (0, 2, 4)]
+    lines = [
+        ("LINEABOVE", (i, 0), (i, 0), 0.5, HexColor(theme.MUTED))
+        for i in range(0, 2 * len(SIGNATURES), 2)
+    ]
     yield _side_by_side([_note(label) for label in SIGNATURES], len(SIGNATURES), *lines)
 
 
 def _figures(figures: Sequence[Figure]) -> Table:
     cards = [
-        [_note(f.column.label), _text(f.text, 13, bold=True), _note(f.detail)] for f in figures
+        [_note(f.column.label), _text(f.text, 12, bold=True), _note(f.detail)] for f in figures
     ]
-    across = -(-len(cards) // -(-len(cards) // _FIGURES_ACROSS))
-    rows = [cards[first : first + across] for first in range(0, len(cards), across)]
+    across = math.ceil(len(cards) / math.ceil(len(cards) / _FIGURES_ACROSS))
+    places = [divmod(index, across)[::-1] for index in range(len(cards))]
     return _table(
-        rows,
+        [cards[first : first + across] for first in range(0, len(cards), across)],
         [_WIDTH / across] * across,
-        ("BACKGROUND", (0, 0), (-1, -1), HexColor(theme.PANEL)),
+        *[("BACKGROUND", place, place, HexColor(theme.PANEL)) for place in places],
         ("INNERGRID", (0, 0), (-1, -1), 3, HexColor(theme.PAPER)),
-        ("LEFTPADDING", (0, 0), (-1, -1), 9),
-        ("TOPPADDING", (0, 0), (-1, -1), 6),
-        ("BOTTOMPADDING", (0, 0), (-1, -1), 6),
+        *_padding(8, "LEFT"),
+        *_padding(6, "TOP", "BOTTOM"),
         spaceAfter=6,
     )
 
 
+def _padding(points: float, *sides: str) -> list[tuple[Any, ...]]:
+    return [(f"{side}PADDING", (0, 0), (-1, -1), points) for side in sides]
+
+
 def _pairs(pairs: Sequence[tuple[str, str]], width: float, label_width: float) -> Table:
     rows = [[_text(label, 7, theme.MUTED), _text(text, 7)] for label, text in pairs]
-    tight = [("TOPPADDING", (0, 0), (-1, -1), 0), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
-    return _table(rows, [label_width, width - label_width], *tight)
+    return _table(rows, [label_width, width - label_width], *_padding(0, "TOP", "LEFT"))
 
 
 def _headed(title: str, summary: str, body: list[Flowable]) -> list[Flowable]:
@@ -164,7 +178,7 @@ def _headed(title: str, summary: str, body: list[Flowable]) -> list[Flowable]:
 def _body(section: Section, across: int | None = None) -> Iterator[Flowable]:
     visuals = list(section.visuals)
     while visuals:
-        count = 2 if len(visuals) > 1 and (across or not any(map(_is_wide, visuals[:2]))) else 1
+        count = 2 if len(visuals) > 1 and (across or not any(map(is_wide, visuals[:2]))) else 1
         row, visuals = visuals[:count], visuals[count:]
         yield _side_by_side([_visual(visual, _share_of_width(count)) for visual in row], count)
     for first in range(0, len(section.cases), _CASES_ACROSS):
@@ -174,15 +188,9 @@ def _body(section: Section, across: int | None = None) -> Iterator[Flowable]:
     yield from map(_note, section.notes)
 
 
-def _is_wide(visual: Visual) -> bool:
-    if isinstance(visual, Plot):
-        return isinstance(visual.x_axis, TimeAxis)
-    return isinstance(visual, Diagram | Matrix | Sankey)
-
-
 def _visual(visual: Visual, width: float) -> list[Flowable]:
     drawn = (
-        _image(visual, width, 220) if isinstance(visual, Picture) else pdf_drawing(visual, width)
+        _image(visual, width, 200) if isinstance(visual, Picture) else pdf_drawing(visual, width)
     )
     return [_text(visual.title, 8.5, bold=True), _note(visual.note), Spacer(0, 2), drawn]
 
@@ -213,22 +221,29 @@ def _grid(grid: Grid) -> Table:
         ("BACKGROUND", (0, heading), (-1, heading), HexColor(theme.PANEL)),
         ("VALIGN", (0, heading), (-1, heading), "BOTTOM"),
         ("LINEBELOW", (0, heading), (-1, -1), 0.4, HexColor(theme.RULE)),
-        *[(f"{side}PADDING", (0, 0), (-1, -1), 3) for side in ("LEFT", "RIGHT")],
-        *[(f"{side}PADDING", (0, 0), (-1, -1), 2) for side in ("TOP", "BOTTOM")],
+        *_padding(3, "LEFT", "RIGHT"),
+        *_padding(2, "TOP", "BOTTOM"),
+        *[("LEFTPADDING", (i, 0), (i, -1), 3 + gap) for i, gap in enumerate(_gaps(grid))],
         repeatRows=heading + 1,
         spaceAfter=8,
     )
+
+
+def _gaps(grid: Grid) -> list[float]:
+    """Room before each column, so that words do not run on from the numbers on their left."""
+    return [8 * (left and not own) for left, own in itertools.pairwise([False, *grid.is_number])]
 
 
 def _column_widths(grid: Grid) -> list[float]:
     """Numbers and single words stay whole. Where room is short, the longest texts wrap."""
     needs = [
         7
+        + gap
         + max(
             *(stringWidth(word, pdf_font(bold=True), _TABLE_PT) for word in ["", *heading.split()]),
             *(stringWidth(cell, pdf_font(), _TABLE_PT) for cell in column),
         )
-        for heading, *column in zip(grid.headings, *grid.rows, strict=True)
+        for gap, heading, *column in zip(_gaps(grid), grid.headings, *grid.rows, strict=True)
     ]
     if sum(needs) <= _WIDTH:
         return [need + (_WIDTH - sum(needs)) / len(needs) for need in needs]

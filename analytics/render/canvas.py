@@ -19,7 +19,8 @@ from analytics.render.fonts import font_path, unusable_font
 
 _SUBPIXEL_BITS = 4
 _FAR_PX = 1e6  # OpenCV's fixed-point coordinates overflow soon after
-_TEXT_PX = 17
+_LEAST_TEXT_PX = 15
+_TEXT_SHARE = 1 / 44  # of the longer side: readable when printed across half a page
 _JPEG_QUALITY = 88
 
 
@@ -48,6 +49,7 @@ class Canvas:
     def __init__(self, picture: Image, to_canvas: Floats | None = None) -> None:
         self.picture = picture
         self.to_canvas = np.eye(3) if to_canvas is None else to_canvas
+        self.text_px = max(_LEAST_TEXT_PX, round(_TEXT_SHARE * max(size_of(picture))))
         self._labelled: list[tuple[int, int, int, int]] = []
 
     @classmethod
@@ -78,11 +80,11 @@ class Canvas:
         if len(corners := self._fixed_point(points)):
             cv2.fillPoly(self.picture, [corners], theme.bgr(colour), cv2.LINE_AA, _SUBPIXEL_BITS)
 
-    def arrow(self, start: Floats, towards: Floats, colour: str, length_px: float = 36) -> Floats:
+    def arrow(self, start: Floats, towards: Floats, colour: str) -> Floats:
         """An arrow of a fixed length on the canvas. Returns where its tip is, in canvas pixels."""
         tail, far = self.place([start, towards])
         ahead = (far - tail) / (np.linalg.norm(far - tail) or 1)
-        tip, aside = tail + ahead * length_px, ahead[::-1] * [-6, 6]
+        tip, aside = tail + ahead * 2 * self.text_px, ahead[::-1] * [-6, 6]
         barbs = [tip - ahead * 10 + aside, tip, tip - ahead * 10 - aside]
         self.unscaled().outlined_path([tail, tip, *barbs], colour)
         return np.asarray(tip)
@@ -106,7 +108,7 @@ class Canvas:
 
         `anchor` is the point of the plate that lies at `at`, in shares of its width and height.
         """
-        plate = _plate(shortened(text, 60), colour, ground, str(font_path()))
+        plate = _plate(shortened(text, 60), colour, ground, str(font_path()), self.text_px)
         plate = plate[: self.picture.shape[0], : self.picture.shape[1]]
         corner = self.place(at) - np.multiply(anchor, size_of(plate))
         if np.isfinite(corner).all():
@@ -133,12 +135,14 @@ class Canvas:
 
 
 @lru_cache(maxsize=256)
-def _plate(text: str, colour: str, ground: str, font_file: str) -> Image:
+def _plate(text: str, colour: str, ground: str, font_file: str, text_px: int) -> Image:
     try:
-        font = ImageFont.truetype(font_file, _TEXT_PX)
+        font = ImageFont.truetype(font_file, text_px)
     except OSError as error:
         raise unusable_font(error) from error
     line = " ".join(text.split())
-    plate = Pillow.new("RGB", (round(font.getlength(line)) + 10, _TEXT_PX + 7), theme.bgr(ground))
+    plate = Pillow.new(
+        "RGB", (round(font.getlength(line)) + 10, text_px * 4 // 3), theme.bgr(ground)
+    )
     ImageDraw.Draw(plate).text((5, plate.height / 2), line, theme.bgr(colour), font, "lm")
     return np.asarray(plate)

@@ -31,7 +31,7 @@ class Plot:
 
     title: str
     note: str
-    style: Literal["bars", "stacked", "line", "steps"]
+    style: Literal["bars", "stacked", "steps"]
     series: Sequence[Series]
     x_axis: str | TimeAxis  # a title, for an axis of numbers
     y_title: str
@@ -103,6 +103,7 @@ class Label:
     text: str
     anchor: Literal["left", "center", "right"] = "center"
     bold: bool = False
+    angle_deg: float = 0.0  # anticlockwise
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,15 +51,17 @@ class Subject:
         """One column of a report that has a row for each time bin."""
         if not np.isfinite(table[key]).any():
             return
-        axis = self.time_axis(table["start_s"].min(), table["end_s"].max())
-        width_s = float(np.median(table["end_s"] - table["start_s"])) if style == "bars" else 0
+        axis, width_s = self.time_axis(self.start_s, self.end_s), 0.0
+        if style == "bars":
+            axis = self.time_axis(table["start_s"].min(), table["end_s"].max())
+            width_s = float(np.median(table["end_s"] - table["start_s"]))
         column = table.column(key)
         for place, part in by_line(table):
             series = []
             for name, rows in named_groups(part):
                 x, y = rows["start_s"], rows[key].astype(float)
                 if style == "steps":
-                    x, y = np.append(x, rows["end_s"][-1]), np.append(y, y[-1])
+                    x, y = np.append(x.clip(self.start_s), self.end_s), np.append(y, y[-1])
                 if np.isfinite(y).any():
                     series.append(Series(name or column.label, x, y))
             if series:
@@ -74,7 +76,9 @@ class Subject:
 
 
 def row_names(table: Table, keys: Sequence[str] = _NAMING_COLUMNS) -> list[str]:
-    columns = [table[key].tolist() for key in keys if key in table] or [[""] * len(table)]
+    columns = [table[key].astype(str).tolist() for key in keys if key in table] or [
+        [""] * len(table)
+    ]
     return [", ".join(filter(None, parts)) for parts in zip(*columns, strict=True)]
 
 
@@ -95,11 +99,12 @@ def ranking(title: str, table: Table, *keys: str, value_title: str = "") -> Iter
     """A bar for each row and each of `keys`, if any of them is known."""
     if not any(np.isfinite(table[key]).any() for key in keys):
         return
-    note = " ".join(f"{table.column(key).label}: {table.column(key).meaning}" for key in keys)
+    columns = [table.column(key) for key in keys]
+    note = " ".join(f"{c.label}: {c.meaning}" if len(keys) > 1 else c.meaning for c in columns)
     if len(table) > _MOST_RANKED:
         table, note = table.take(slice(_MOST_RANKED)), f"The first {_MOST_RANKED} rows. {note}"
     values = {table.column(key).label: table[key].astype(float) for key in keys}
-    names = [name or "All" for name in row_names(table)]
+    names = [name or "All" for name in row_names(table, (*_NAMING_COLUMNS, "hour"))]
     yield Ranking(title, note, names, values, value_title or table.column(keys[0]).heading)
 
 

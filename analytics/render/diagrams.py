@@ -12,7 +12,7 @@ from analytics.model.box import Point
 from analytics.render import theme
 from analytics.render.chart import Diagram, Label, Link, Sankey, Shape, shortened
 
-_MOUTH = 0.58  # from the junction's middle to where movements begin and end
+_MOUTH = 0.56  # from the junction's middle to where movements begin and end
 _LANE = 0.1  # between neighbouring movements of one arm
 _ALONG = np.linspace(0, 1, 24)[:, None]
 
@@ -33,7 +33,7 @@ def junction_diagram(
     busiest = max(link.count for link in movements)
     shapes, labels = _compass(up_label)
     for name, bearing in bearings.items():
-        half_width = lane * max(len(bearings) - 0.5, 1.5)
+        half_width = lane * (len(bearings) + 0.3)
         road = [(0, -half_width), (0.8, -half_width), (0.8, half_width), (0, half_width)]
         shapes.append(Shape(_turned(road, bearing), theme.PANEL))
         labels += _arm_labels(name, bearing, movements)
@@ -49,15 +49,17 @@ def junction_diagram(
         entries = [m.origin for m in movements if m.destination == destination]
         across_in = place(origin, exits, destination, side)
         across_out = place(destination, entries, origin, -side)
-        inward = [(_MOUTH, across_in), (0.2, across_in), (_MOUTH + 0.09, across_in)]
+        bend = max(abs(across_in), abs(across_out), 0.2)  # a turn at the kerb is a tight one
+        inward = [(_MOUTH, across_in), (bend, across_in), (_MOUTH + 0.11, across_in)]
         start, after_start, count_at = _turned(inward, bearings[origin])
-        outward = [(0.2, across_out), (_MOUTH, across_out)]
+        outward = [(bend, across_out), (_MOUTH, across_out)]
         before_end, end = _turned(outward, bearings[destination])
         width = lane * (0.1 + 0.6 * link.count / busiest)
         outline = _arrow(_bezier(start, after_start, before_end, end), width)
         colour = theme.series_colour(list(bearings).index(origin))
         shapes.append(Shape(outline, colour, 0.85, f"{origin} → {destination}: {link.count:,}"))
-        labels.append(Label(tuple(count_at), str(link.count)))
+        along_deg = (math.degrees(bearings[origin]) + 89) % 180 - 89
+        labels.append(Label(tuple(count_at), str(link.count), angle_deg=along_deg))
     return Diagram(title, note, shapes, labels)
 
 
@@ -74,7 +76,7 @@ def _spread(bearings_rad: Mapping[str, float]) -> dict[str, float]:
 def _arm_labels(name: str, bearing: float, movements: Sequence[Link]) -> list[Label]:
     entering = sum(link.count for link in movements if link.origin == name)
     leaving = sum(link.count for link in movements if link.destination == name)
-    x, y = 0.87 * math.cos(bearing), 0.89 * math.sin(bearing)
+    x, y = 0.87 * math.cos(bearing), 0.91 * math.sin(bearing)
     anchor: Literal["left", "center", "right"] = "center"
     if abs(x) > 0.3:
         anchor = "left" if x > 0 else "right"

@@ -59,20 +59,24 @@ class Footage:
         track_id: int | None,
         longest_side_px: int,
     ) -> None:
-        write_video(stream, self._frames(*period_s, track_id, longest_side_px), crf=26)
-
-    def _frames(
-        self, start_s: float, end_s: float, track_id: int | None, longest_side_px: int
-    ) -> Iterator[tuple[float, Image]]:
         if not self.recording:
             raise InputError(
                 "This run's footage was deleted or moved, so there is no clip. "
                 "Its figures and pictures are still there."
             )
+        frames = self._frames(self.recording, *period_s, track_id, longest_side_px)
+        write_video(stream, frames, crf=26)
+
+    def _frames(
+        self,
+        recording: Recording,
+        start_s: float,
+        end_s: float,
+        track_id: int | None,
+        longest_side_px: int,
+    ) -> Iterator[tuple[float, Image]]:
         backdrop, tracks, held_until_s = self._backdrop(longest_side_px), None, -np.inf
-        frames = read_frames(
-            self.recording, start_s=start_s, end_s=end_s, max_rate_hz=_CLIP_RATE_HZ
-        )
+        frames = read_frames(recording, start_s=start_s, end_s=end_s, max_rate_hz=_CLIP_RATE_HZ)
         with closing(frames):
             for frame in frames:
                 if tracks is None or frame.time_s > held_until_s:

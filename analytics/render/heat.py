@@ -1,5 +1,6 @@
 """The heatmap as a layer over a picture, and its legend."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from analytics.geometry.homography import transform
 from analytics.geometry.plane import GroundPlane
+from analytics.geometry.views import round_step
 from analytics.measures.heatmap import HeatGrid
 from analytics.model.arrays import Floats, Image
 from analytics.model.scene import Scene
@@ -20,7 +22,6 @@ from analytics.render.scales import colour_ramp
 
 _REACH_CELLS = 1500  # from the middle of the heat; further out, a cell is smaller than a pixel
 _SOLID_FROM = 0.3  # of the scale; below it the colour fades into the picture
-_LEGEND_PX = 84
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,17 +101,20 @@ def _value_of_each_pixel(
 
 
 def _with_legend(picture: Image, scale: _HeatScale) -> Image:
-    width = picture.shape[1]
-    legend = Canvas(np.full((_LEGEND_PX, width, 3), theme.bgr(theme.PAPER), np.uint8))
-    left, right = 8, min(width - 8, 620)
-    legend.picture[35:53, left:right] = _palette(right - left)
-    legend.label((left - 5, 19), scale.title, theme.INK, anchor=(0, 0.5), ground=theme.PAPER)
-    for along in np.linspace(0, 1, 5).tolist():
-        x = left + along * (right - left - 1)
-        legend.path([(x, 53), (x, 57)], theme.INK, 1)
-        text = short_number(scale.to_shown_unit * scale.top * along**2)
-        legend.label((x, 70), text, theme.INK, anchor=(along, 0.5), ground=theme.PAPER)
-    return np.vstack([picture, legend.picture])
+    width, row = picture.shape[1], Canvas(picture).text_px * 3 // 2
+    paper = np.full((3 * row, width, 3), theme.bgr(theme.PAPER), np.uint8)
+    legend, left, right = Canvas(np.vstack([picture, paper])), 5, width - 2 * row
+    top, bottom = len(picture) + row * 5 // 4, len(picture) + row * 7 // 4
+    legend.picture[top:bottom, left:right] = _palette(right - left)
+    legend.label((0, top - 2), scale.title, theme.INK, anchor=(0, 1), ground=theme.PAPER)
+    shown_top = scale.top * scale.to_shown_unit
+    values = {round_step(shown_top * share, at_least=0) for share in (0.015, 0.1, 0.35)}
+    for value in sorted({0, *(value for value in values if value < 0.7 * shown_top), shown_top}):
+        x = left + (right - left - 1) * math.sqrt(value / shown_top)
+        legend.path([(x, bottom), (x, bottom + 4)], theme.INK, 1)
+        text = short_number(value)
+        legend.label((x, bottom + 6), text, theme.INK, anchor=(0.5, 0), ground=theme.PAPER)
+    return legend.picture
 
 
 def _palette(count: int) -> Floats:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, PolyLine, Rect, String
+from reportlab.graphics.shapes import Drawing, Group, Line, Polygon, PolyLine, Rect, String
 from reportlab.lib.colors import Color, HexColor
 from reportlab.pdfbase import pdfmetrics
 
+from analytics.measures.periods import runs_of
 from analytics.model.arrays import Floats
 from analytics.render import theme
 from analytics.render.chart import (
@@ -32,6 +33,7 @@ from analytics.render.time_axis import TimeAxis
 _TEXT_PT = 7
 _ROW_PT = 11
 _PLOT_HEIGHT_PT = 150
+_DIAGRAM_HEIGHT_PT = 215
 _TALLEST_PT = 600  # fits on a page under its title
 _ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
@@ -48,7 +50,7 @@ def pdf_drawing(chart: Chart, width: float) -> Drawing:
             height = min(max(170, 22 * len(chart.names)), _TALLEST_PT)
             return _draw_diagram(sankey_diagram(chart, width / height), width, height)
         case Diagram():
-            return _draw_diagram(chart, width, min(250, width * 0.75))
+            return _draw_diagram(chart, width, _DIAGRAM_HEIGHT_PT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,28 +120,28 @@ def _draw_plot(plot: Plot, width: float) -> Drawing:
     tops = [series.y for series in plot.series]
     if plot.style == "stacked":
         tops = list(np.nancumsum(tops, axis=0))
-    y_ticks = round_ticks(np.concatenate([[0], *tops, _marked(plot, "y")]))
+    y_ticks = round_ticks(np.concatenate([[0], *tops, 1.1 * _marked(plot, "y")]))
     y = _Scale(y_ticks[0], y_ticks[-1], 26, _PLOT_HEIGHT_PT - 18)
     x = _draw_x_axis(drawing, plot, y)
     drawing.add(_text(0, y.end + 11, plot.y_title, "left"))
     for tick in y_ticks:
         drawing.add(Line(x.start, y(tick), x.end, y(tick), **_stroke(theme.RULE)))
         drawing.add(_text(x.start - 4, y(tick), short_number(tick), "right"))
-    for index, series in enumerate(plot.series):
-        if plot.style in ("bars", "stacked"):
-            _draw_bars(drawing, plot, index, tops[index], x, y)
-        else:
-            _draw_curve(drawing, series, plot.style == "steps", keys[index][1], x, y)
     for start_s, end_s in holes:
         size = x(end_s) - x(start_s), y.end - y.start
         drawing.add(Rect(x(start_s), y.start, *size, **_fill(theme.UNSEEN, 0.6)))
-    for index, mark in enumerate(plot.marks):
-        _draw_mark(drawing, mark, index, x, y)
+    for index, series in enumerate(plot.series):
+        if plot.style != "steps":
+            _draw_bars(drawing, plot, index, tops[index], x, y)
+        else:
+            _draw_steps(drawing, series, keys[index][1], x, y)
+    for mark in plot.marks:
+        _draw_mark(drawing, mark, x, y)
     return drawing
 
 
-def _marked(plot: Plot, axis: str) -> list[float]:
-    return [mark.value for mark in plot.marks if mark.axis == axis]
+def _marked(plot: Plot, axis: str) -> Floats:
+    return np.array([mark.value for mark in plot.marks if mark.axis == axis])
 
 
 def _draw_x_axis(drawing: Drawing, plot: Plot, y: _Scale) -> _Scale:
@@ -151,7 +153,8 @@ def _draw_x_axis(drawing: Drawing, plot: Plot, y: _Scale) -> _Scale:
         title, ticks = axis, {value: short_number(value) for value in values}
         low, high = values[0], values[-1]
     x = _Scale(low, high, 30, drawing.width - 16)
-    for value, label in ticks.items():
+    crowding = sum(_text_width(label) + 6 for label in ticks.values()) / (x.end - x.start)
+    for value, label in list(ticks.items())[:: math.ceil(crowding) or 1]:
         drawing.add(Line(x(value), y.start, x(value), y.start - 3, **_stroke(theme.MUTED)))
         drawing.add(_text(x(value), y.start - 9, label))
     drawing.add(_text((x.start + x.end) / 2, 5, title))
@@ -170,38 +173,27 @@ def _draw_bars(
             drawing.add(Rect(left, bottom, x(start + width) - left, y(top) - bottom, **look))
 
 
-def _draw_curve(
-    drawing: Drawing, series: Series, steps: bool, colour: str, x: _Scale, y: _Scale
-) -> None:
-    xs, ys = x(series.x), y(series.y)
-    if steps:
-        xs, ys = np.repeat(xs, 2)[1:], np.repeat(ys, 2)[:-1]
-    for piece in np.split(np.column_stack([xs, ys]), np.flatnonzero(np.isnan(ys))):
-        known = piece[~np.isnan(piece[:, 1])]
-        if len(known) > 1:
-            drawing.add(PolyLine(known.ravel().tolist(), **_stroke(colour, 1.2)))
-        elif len(known):
-            drawing.add(Circle(*known[0], 1.5, **_fill(colour)))
+def _draw_steps(drawing: Drawing, series: Series, colour: str, x: _Scale, y: _Scale) -> None:
+    xs, ys = np.repeat(x(series.x), 2)[1:], np.repeat(y(series.y), 2)[:-1]
+    corners = np.column_stack([xs, ys])
+    for first, past in zip(*runs_of(np.isfinite(ys)), strict=True):
+        drawing.add(PolyLine(corners[first:past].ravel().tolist(), **_stroke(colour, 1.2)))
 
 
-def _draw_mark(drawing: Drawing, mark: Mark, index: int, x: _Scale, y: _Scale) -> None:
+def _draw_mark(drawing: Drawing, mark: Mark, x: _Scale, y: _Scale) -> None:
     dashes = {**_stroke(theme.INK), "strokeDashArray": [3, 2]}
     if mark.axis == "x":
         drawing.add(Line(x(mark.value), y.start, x(mark.value), y.end, **dashes))
-        left, middle = x(mark.value) + 3, y.end - 6 - index * _ROW_PT
-        if left + _text_width(mark.label) > drawing.width:
-            left -= _text_width(mark.label) + 6
+        middle = min(x(mark.value), drawing.width - _text_width(mark.label) / 2)
+        drawing.add(_text(middle, y.end + 4, mark.label, colour=theme.INK))
     else:
         drawing.add(Line(x.start, y(mark.value), x.end, y(mark.value), **dashes))
-        left, middle = x.start + 3, y(mark.value) + 6
-    size = _text_width(mark.label) + 2, 9
-    drawing.add(Rect(left - 1, middle - 4.5, *size, **_fill(theme.PAPER, 0.85)))
-    drawing.add(_text(left, middle, mark.label, "left", theme.INK))
+        drawing.add(_text(x.start + 3, y(mark.value) + 5, mark.label, "left", theme.INK))
 
 
 def _draw_ranking(ranking: Ranking, width: float) -> Drawing:
     count = len(ranking.values)
-    row_height = min(5 + 10 * count, _TALLEST_PT / len(ranking.names))
+    row_height = min(5 + 11 * count, _TALLEST_PT / len(ranking.names))
     bar_height = 0.72 * row_height / count
     height = 18 + row_height * len(ranking.names)
     drawing = _with_legend(width, height, _keys(list(ranking.values)) * (count > 1))
@@ -255,5 +247,8 @@ def _draw_diagram(diagram: Diagram, width: float, height: float) -> Drawing:
         drawing.add(Polygon(points, **_fill(shape.colour, shape.opacity)))
     for label in diagram.labels:
         x, y = centre + np.array(label.at) * height / 2
-        drawing.add(_text(x, y, label.text, label.anchor, theme.INK, bold=label.bold))
+        text = Group(_text(0, 0, label.text, label.anchor, theme.INK, bold=label.bold))
+        text.translate(x, y)
+        text.rotate(label.angle_deg)
+        drawing.add(text)
     return drawing

@@ -99,11 +99,11 @@ def _name_zone(canvas: Canvas, zone: Zone, *, inside: bool) -> None:
     if inside:
         canvas.label(polygon.point_on_surface().coords[0], zone.name, theme.ZONE_COLOUR)
     else:
-        top_left = min(zone.polygon_px, key=sum)
+        top_left = min(zone.polygon_px, key=lambda corner: canvas.place(corner).sum())
         canvas.label(top_left, zone.name, theme.ZONE_COLOUR, anchor=(0, 1))
 
 
-def draw_calibration(canvas: Canvas, plane: GroundPlane, size_px: Size) -> None:
+def _draw_calibration(canvas: Canvas, plane: GroundPlane, size_px: Size) -> None:
     """The metre grid, and the control points with their numbers."""
     grid = metre_grid(plane, size_px)
     with canvas.faint(0.55):
@@ -117,14 +117,14 @@ def draw_calibration(canvas: Canvas, plane: GroundPlane, size_px: Size) -> None:
     screen.label(size_of(canvas.picture), f"Grid of {grid.step_m:g} m")
 
 
-def draw_trajectories(canvas: Canvas, samples: Samples) -> None:
+def _draw_trajectories(canvas: Canvas, samples: Samples) -> None:
     """The path of each box's lower edge, coloured by the way that it went."""
-    with canvas.faint(0.75):
+    with canvas.faint(0.6):
         for track in samples.by_track():
             path = foot_path(track)
             dx, dy = path[-1] - path[0]
             quarter = round(float(np.arctan2(dy, dx)) / (np.pi / 2)) % 4
-            canvas.path(path, _HEADING_COLOURS[quarter], 1)
+            canvas.path(path, _HEADING_COLOURS[quarter])
 
 
 def foot_path(track: Samples) -> Floats:
@@ -134,7 +134,7 @@ def foot_path(track: Samples) -> Floats:
 def scene_picture(empty_scene: Image, scene: Scene, *, grid: bool = False) -> Image:
     canvas = camera_view(empty_scene)
     if grid and (plane := GroundPlane.of_scene(scene)):
-        draw_calibration(canvas, plane, size_of(empty_scene))
+        _draw_calibration(canvas, plane, size_of(empty_scene))
     draw_scene(canvas, scene)
     return canvas.picture
 
@@ -148,8 +148,10 @@ def birds_eye_picture(empty_scene: Image, scene: Scene, plane: GroundPlane) -> I
 def trajectories_picture(empty_scene: Image, scene: Scene, samples: Samples) -> Image:
     canvas = camera_view(empty_scene)
     canvas.picture //= 2
-    draw_trajectories(canvas, samples)
-    draw_outlines(canvas, scene)
+    with canvas.faint(0.35):
+        draw_outlines(canvas, scene)
+    _draw_trajectories(canvas, samples)
     for place, (way, colour) in enumerate(zip("→↓←↑", _HEADING_COLOURS, strict=True)):
-        canvas.unscaled().label((26 * place, 0), way, theme.INK, anchor=(0, 0), ground=colour)
+        at = 1.5 * canvas.text_px * place, len(canvas.picture)
+        canvas.unscaled().label(at, way, theme.INK, anchor=(0, 1), ground=colour)
     return canvas.picture

@@ -51,7 +51,13 @@ def _text(plain: str) -> str:
 
 
 def _layout() -> dict[str, Any]:
-    axis = {"gridcolor": theme.RULE, "linecolor": theme.RULE, "zeroline": False, "automargin": True}
+    axis: dict[str, Any] = {
+        "gridcolor": theme.RULE,
+        "linecolor": theme.RULE,
+        "zeroline": False,
+        "automargin": True,
+    }
+    axis["title"] = {"font": {"size": 13, "color": theme.MUTED}, "standoff": 8}
     return {
         "template": {},
         "height": 340,
@@ -59,7 +65,7 @@ def _layout() -> dict[str, Any]:
         "font": {"family": theme.FONT_FAMILY, "color": theme.INK, "size": 13},
         "paper_bgcolor": theme.PAPER,
         "plot_bgcolor": theme.PAPER,
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "y": 1.08, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
         "xaxis": axis,
         "yaxis": axis,
@@ -76,28 +82,25 @@ def _draw_plot(figure: go.Figure, plot: Plot) -> None:
             "hovertext": _places(plot, series.x),
             "hovertemplate": "%{hovertext}: <b>%{y:,.4~g}</b>",
         }
-        if plot.style in ("bars", "stacked"):
+        if plot.style != "steps":
             offset, width = plot.bars(index)
             figure.add_bar(offset=offset, width=width, marker_color=colour, textposition="none")
         else:
-            shape = "hv" if plot.style == "steps" else "linear"
-            mode = "lines+markers" if plot.style == "line" else "lines"
-            line = {"color": colour, "width": 2, "shape": shape}
-            figure.add_scatter(mode=mode, line=line, marker_size=4)
+            figure.add_scatter(mode="lines", line={"color": colour, "width": 2, "shape": "hv"})
         figure.data[-1].update(shared)
     figure.update_layout(
         barmode="stack" if plot.style == "stacked" else "overlay",
         showlegend=True,
         legend_traceorder="normal",
         xaxis_showgrid=False,
-        yaxis={"title": _text(plot.y_title), "rangemode": "tozero"},
+        yaxis={"title_text": _text(plot.y_title), "rangemode": "tozero"},
     )
     if isinstance(plot.x_axis, TimeAxis):
         _draw_time_axis(figure, plot.x_axis)
     else:
-        figure.update_xaxes(title=_text(plot.x_axis))
-    for index, mark in enumerate(plot.marks):
-        _draw_mark(figure, mark, index)
+        figure.update_xaxes(title_text=_text(plot.x_axis))
+    for mark in plot.marks:
+        _draw_mark(figure, mark)
 
 
 def _places(plot: Plot, xs: Floats) -> list[str]:
@@ -110,7 +113,7 @@ def _places(plot: Plot, xs: Floats) -> list[str]:
 def _draw_time_axis(figure: go.Figure, axis: TimeAxis) -> None:
     ticks = axis.ticks()
     figure.update_xaxes(
-        title=axis.title,
+        title_text=axis.title,
         range=[axis.start_s, axis.end_s],
         tickvals=list(ticks),
         ticktext=list(ticks.values()),
@@ -118,21 +121,21 @@ def _draw_time_axis(figure: go.Figure, axis: TimeAxis) -> None:
         tickcolor=theme.RULE,
     )
     hole = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
-    look = {"fillcolor": theme.UNSEEN, "opacity": 0.6, "name": "Not analysed"}
+    look = {"fillcolor": theme.UNSEEN, "opacity": 0.6, "name": "Not analysed", "layer": "below"}
     figure.layout.shapes = [
         {**hole, **look, "x0": start_s, "x1": end_s, "showlegend": index == 0}
         for index, (start_s, end_s) in enumerate(axis.shaded_s())
     ]
 
 
-def _draw_mark(figure: go.Figure, mark: Mark, index: int) -> None:
+def _draw_mark(figure: go.Figure, mark: Mark) -> None:
     line = {"color": theme.INK, "width": 1, "dash": "dash"}
     label = {"text": _text(mark.label), "showarrow": False, "bgcolor": theme.PAPER}
     if mark.axis == "x":
         figure.add_shape(
             type="line", line=line, x0=mark.value, x1=mark.value, yref="paper", y0=0, y1=1
         )
-        figure.add_annotation(x=mark.value, y=1, yref="paper", yshift=-18 * index, **label)
+        figure.add_annotation(x=mark.value, y=1, yref="paper", yanchor="bottom", **label)
     else:
         figure.add_shape(
             type="line", line=line, y0=mark.value, y1=mark.value, xref="paper", x0=0, x1=1
@@ -160,7 +163,7 @@ def _draw_ranking(figure: go.Figure, ranking: Ranking) -> None:
         height=110 + len(places) * (14 + 18 * len(ranking.values)),
         margin_r=48,
         showlegend=len(ranking.values) > 1,
-        xaxis={"title": _text(ranking.value_title), "rangemode": "nonnegative"},
+        xaxis={"title_text": _text(ranking.value_title), "rangemode": "nonnegative"},
         yaxis={"tickvals": places, "ticktext": labels, "autorange": "reversed", "showgrid": False},
     )
 
@@ -179,7 +182,7 @@ def _draw_matrix(figure: go.Figure, matrix: Matrix) -> None:
         hovertemplate="%{y} %{x}: <b>%{z:,.4~g}</b><extra></extra>",
     )
     figure.update_layout(height=max(220, 90 + 34 * len(matrix.rows)), plot_bgcolor=theme.UNSEEN)
-    figure.update_xaxes(type="category", showgrid=False)
+    figure.update_xaxes(type="category", showgrid=False, tickangle=0)
     figure.update_yaxes(type="category", showgrid=False, autorange="reversed")
 
 
@@ -224,6 +227,7 @@ def _draw_diagram(figure: go.Figure, diagram: Diagram) -> None:
             "y": label.at[1],
             "text": _text(label.text),
             "xanchor": label.anchor,
+            "textangle": -label.angle_deg,
             "showarrow": False,
             "font": {"weight": "bold" if label.bold else "normal"},
         }

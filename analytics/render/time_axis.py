@@ -36,7 +36,7 @@ class TimeAxis:
     def label(self, time_s: float, step_s: float = 1) -> str:
         """A moment, to no more detail than moments `step_s` apart need."""
         if clock := self.local_time(time_s + _ROUNDING_S):
-            day = f"{clock:%a} " if self.end_s - self.start_s > _DAY_S else ""
+            day = f"{clock:%a %d}, " if self.end_s - self.start_s > _DAY_S else ""
             if step_s >= _DAY_S:
                 return f"{clock:%d %b}"
             return day + clock.strftime("%H:%M" if step_s >= _MINUTE_S else "%H:%M:%S")

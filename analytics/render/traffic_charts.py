@@ -49,7 +49,7 @@ def speed_charts(subject: Subject) -> Iterator[Chart]:
         )
         yield Plot(
             f"Cumulative speeds{place}",
-            "The share that drove at or below each speed. A curve meets 85% at its V85.",
+            "The share that drove at or below each speed.",
             "steps",
             [cumulative_speeds(subject, name or "All", rows) for name, rows in groups],
             heading,

@@ -1,0 +1,132 @@
+import shutil
+import zipfile
+from dataclasses import replace
+
+import openpyxl
+import pypdf
+import pytest
+from playwright.sync_api import sync_playwright
+
+from analytics.api.exports import export_study, export_violations
+from analytics.export.printed_tables import turning_matrix, turns_by_approach
+from analytics.measures.reports import build_report
+from analytics.model.scene import Scene
+from analytics.model.study import ReportOptions
+from tests.measures.studies import crossing, road, study_of_events
+from tests.needs import need
+from tests.render.studies import ARMS, EAST, NORTH, SOUTH, WEST
+
+TITLE = "<img src=x onerror=alert(1)> Őrs"
+
+
+@pytest.fixture
+def street(own_traffic_run):
+    """Awkward names, and a limit that only the fastest vehicle breaks."""
+    run, scene = own_traffic_run, own_traffic_run.scene()
+    fastest_kmh = max(filter(None, run.report("crossings").values("speed_kmh")))
+    lines = (replace(scene.lines[0], name=SOUTH),)
+    zones = tuple(replace(z, name=n) for z, n in zip(scene.zones, (NORTH, EAST), strict=False))
+    run.set_scene(replace(scene, lines=lines, zones=zones, speed_limit_kmh=fastest_kmh - 0.01))
+    run.describe(name=TITLE, notes="Dry", start_time="2026-05-12T08:15:00")
+    return run
+
+
+def pages_of(run, path, **options):
+    export_study(run, "pdf", path, ReportOptions(**options))
+    pages = pypdf.PdfReader(path).pages
+    return [" ".join(page.extract_text().split()) for page in pages]
+
+
+def test_the_first_page_of_a_traffic_study_can_be_signed_alone(street, tmp_path):
+    first, *rest = pages_of(street, tmp_path / "study.pdf", units="imperial")
+
+    v85_mph = max(filter(None, street.report("speeds").values("v85_kmh"))) / 1.609344
+    for words in (
+        *(
+            TITLE,
+            SOUTH,
+            "Tuesday 12 May 2026",
+            "08:15:00",
+            "Dry",
+            "leave-one-out",
+            f"{v85_mph:.1f}",
+        ),
+        *("Speed distribution", "Cumulative speeds", "indicative", "not for enforcement"),
+        *("Prepared by", "Groundtrace"),
+    ):
+        assert words in first
+    assert "km/h" not in first
+    assert all(words in " ".join(rest) for words in ("Speeding: ", EAST, NORTH, "Terms"))
+
+
+def test_a_shop_study_leads_with_its_zones_and_heatmap(retail_run, tmp_path):
+    first, *_ = pages_of(retail_run, tmp_path / "study.pdf")
+
+    zones = retail_run.report("zones").values("zone")
+    assert all(words in first for words in ("Shop study", "Heatmap", "Entries", *zones))
+
+
+def test_a_run_with_no_scene_still_has_a_report(own_traffic_run, tmp_path):
+    own_traffic_run.set_scene(Scene("traffic"))
+
+    first, *_ = pages_of(own_traffic_run, tmp_path / "study.pdf")
+
+    assert "counts and times only" in first
+
+
+def test_the_workbook_has_numbers_as_numbers_and_names_as_text(street, tmp_path):
+    export_study(street, "xlsx", path := tmp_path / "study.xlsx")
+
+    book = openpyxl.load_workbook(path)
+    speeds = street.report("speeds")
+    assert list(book["speeds"].values) == [tuple(speeds.fields), *speeds.rows()]
+    cells = [cell for sheet in book for row in sheet.iter_rows() for cell in row]
+    assert {TITLE, SOUTH} <= {cell.value for cell in cells}
+    assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
+
+
+def test_the_html_draws_and_plays_offline_with_names_as_text(street, tmp_path):
+    chromium = need(shutil.which("chromium"), "Chromium is not installed")
+    export_study(street, "html", path := tmp_path / "study.html")
+    trouble = []
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+        page.on("request", lambda r: r.url.startswith("http") and trouble.append(r.url))
+        page.goto(path.as_uri(), timeout=120_000)
+
+        assert page.inner_text("h1") == TITLE
+        charts = page.locator("[data-figure]").count()
+        assert page.locator("[data-figure].js-plotly-plot").count() == charts > 5
+        assert {NORTH, EAST} <= set(page.locator(".legendtext").all_text_contents())
+        assert not page.locator("svg a").count()
+        assert page.eval_on_selector("video", "async v => (await v.play(), v.duration)") > 1
+    assert not trouble
+
+
+def test_each_violation_has_a_picture_and_a_clip(street, tmp_path):
+    export_violations(street, path := tmp_path / "violations.zip")
+
+    (violation,) = street.report("violations").records()
+    name = f"0001-speeding-track-{violation['track_id']}"
+    with zipfile.ZipFile(path) as archive:
+        assert archive.namelist() == ["violations.csv", f"{name}.jpg", f"{name}.mp4"]
+
+
+def test_the_printed_turning_tables_account_for_every_vehicle():
+    journeys = [(NORTH, SOUTH), (NORTH, SOUTH), (NORTH, EAST), (WEST, WEST), (NORTH,)]
+    crossings = [
+        crossing(
+            10 * track + step, line=arm, direction=("forward", "backward")[step], track_id=track
+        )
+        for track, arms in enumerate(journeys, 1)
+        for step, arm in enumerate(arms)
+    ]
+    turns = build_report("turns", study_of_events(road(ARMS), crossings))
+
+    assert list(turns_by_approach(turns).rows()) == [(NORTH, 1, 2, 0, 0, 1), (WEST, 0, 0, 0, 1, 0)]
+    matrix = turning_matrix(turns)
+    from_north = dict(zip([c.label for c in matrix.columns], next(matrix.rows()), strict=True))
+    assert [from_north[arm] for arm in (NORTH, EAST, SOUTH, "(not seen)")] == [0, 1, 2, 1]
