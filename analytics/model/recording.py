@@ -22,6 +22,7 @@ class Packets:
     key_packet: Ints  # (keyframes,) the packets at which decoding can start
     key_byte: Ints  # (keyframes,) where each lies in the file; negative if unknown
     key_stamp: Ints  # (keyframes,) the timestamp by which to seek it
+    after_loss: Ints  # the packets before which others were lost on their way into the file
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -35,6 +35,7 @@ class FileDecoder:
         packets = file.packets
         self._key_frames = packets.shown_index[packets.key_packet]
         self._placed_keys = np.flatnonzero(packets.key_byte >= 0)
+        self._after_loss = frozenset(packets.after_loss.tolist())
         self._open()
 
     def __enter__(self) -> Self:
@@ -110,7 +111,10 @@ class FileDecoder:
             except av.FFmpegError:
                 yield self._next - 1, None
             else:
-                yield from ((p.pts, p) for p in pictures if p.pts is not None)
+                for picture in pictures:
+                    if picture.pts is not None:
+                        spoilt = picture.pts in self._after_loss and not picture.key_frame
+                        yield picture.pts, None if spoilt else picture
 
     def _go_to(self, key: int) -> None:
         """Make the keyframe the next packet. Where seeking fails, read on from the start."""
@@ -131,8 +135,9 @@ class FileDecoder:
         if not len(earlier):
             return False
         byte, stamp = int(packets.key_byte[earlier[-1]]), int(packets.key_stamp[earlier[-1]])
+        streamed = self._container.format.name in _STREAMED_FORMATS
         try:
-            if self._container.format.name in _STREAMED_FORMATS:
+            if streamed:
                 start = max(byte - _SEEK_MARGIN_BYTES, 0)
                 self._container.seek(start, unsupported_byte_offset=True)
             else:
@@ -141,7 +146,9 @@ class FileDecoder:
             return False
         following = packets_of(self._container, self._stream)
         for packet in itertools.takewhile(lambda packet: (packet.pos or 0) <= byte, following):
-            if packet.pos == byte and packet.is_keyframe:
+            # In ASF, several small pictures share one place.
+            timely = streamed or stamp == (packet.dts if packet.pts is None else packet.pts)
+            if packet.pos == byte and packet.is_keyframe and timely:
                 self._packets = itertools.chain([packet], following)
                 self._next = int(packets.key_packet[earlier[-1]])
                 return True

@@ -52,7 +52,10 @@ def _axis(low: float, high: float, count: int, limit: int) -> tuple[int, int, in
     margin = math.ceil(step)
     start = min(max(math.floor(low) - margin, 0), limit - 1)
     stop = max(min(math.ceil(high) + margin, limit), start + 1)
-    halvings = int(math.log2(step)) if step > 2 else 0
-    averaged = math.ceil((stop - start) / 2**halvings)
+    # Whole blocks, where the image has room, so that each halving is an exact average.
+    block = 1 << int(math.log2(step)) if step > 2 else 1
+    averaged = math.ceil((stop - start) / block)
+    stop = min(start + averaged * block, limit)
+    start = max(stop - averaged * block, 0)
     scale = averaged / (stop - start)
     return start, stop, averaged, step * scale, (low + step / 2 - start) * scale - 0.5

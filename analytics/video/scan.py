@@ -11,7 +11,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Floats, Ints
 from analytics.model.box import Size
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
@@ -26,6 +26,7 @@ MIN_SIDE_PX = 16
 # A pause counts as missing time if it is longer than both. Cameras slow down in the dark.
 _MIN_GAP_S = 1.0
 _MIN_GAP_FRAMES = 5
+_BREAK_LEAD_PACKETS = 3  # a break is reported on a packet that was still being put together
 _MAX_TRIED_PACKETS = 600  # before a file that gives no picture is given up
 
 
@@ -52,6 +53,7 @@ class _Table:
     byte: Floats
     key: Floats
     hidden: Floats
+    broken: Floats
     first_picture: av.VideoFrame | None
 
 
@@ -95,14 +97,15 @@ def _read_table(container: InputContainer, stream: av.VideoStream) -> _Table:
                 -1 if byte is None else byte,
                 packet.is_keyframe,
                 packet.is_discard,
+                packet.is_corrupt,
             )
         )
         if picture is None and tried < _MAX_TRIED_PACKETS:
             picture = _first_picture(stream, packet)
             tried += 1
     picture = picture or _first_picture(stream, None)
-    pts_column, dts_column, bytes_, key, hidden = np.frombuffer(rows).reshape(-1, 5).T
-    return _Table(pts_column, dts_column, bytes_, key, hidden, picture)
+    pts_ticks, dts_ticks, bytes_, key, hidden, broken = np.frombuffer(rows).reshape(-1, 6).T
+    return _Table(pts_ticks, dts_ticks, bytes_, key, hidden, broken, picture)
 
 
 def _first_picture(stream: av.VideoStream, packet: "VideoPacket | None") -> av.VideoFrame | None:
@@ -184,8 +187,20 @@ def _order(
         keys,
         table.byte[keys].astype(np.int64),
         key_stamp.astype(np.int64),
+        _after_loss(table),
     )
     return packets, stamps_s[shown] - stamps_s[shown[:1]]
+
+
+def _after_loss(table: _Table) -> Ints:
+    """Where time jumps just after the container reports a break. The decoder may notice nothing.
+
+    Neither sign will do alone: cameras drop frames, and some recorders miscount their packets.
+    """
+    steps = np.diff(table.dts)
+    jumps = np.flatnonzero(steps > 1.5 * (typical_period_s(table.dts) or math.inf)) + 1
+    breaks = np.flatnonzero(table.broken)[:, None] + np.arange(_BREAK_LEAD_PACKETS + 1)
+    return np.intersect1d(jumps, breaks)
 
 
 def _promised_s(container: InputContainer, stream: av.VideoStream) -> float:

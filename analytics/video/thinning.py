@@ -8,11 +8,11 @@ import numpy as np
 from analytics.model.arrays import Floats, Image
 from analytics.video.planes import Planes
 
-_STILL_RATE_HZ = 4  # a new picture is awaited for no longer than this allows
+_MAX_WAIT_S = 0.25  # for a new picture; in a still scene none comes
 _COMPARED_ROWS = 120
 _CHANGED_LEVELS = 10
-# Coding a picture a second time changes a few pixels too: under 1% as many as motion did.
-_REPEAT_SHARE = 0.02
+# Coding a picture a second time changes some pixels too, but far fewer than motion does.
+_REPEAT_SHARE = 0.1
 _CLEAR_MOTION_PX = 50
 # After this many frames of clear motion with no repeat, the recorder is taken to make none.
 _TRUSTED_FRAMES = 30
@@ -29,7 +29,7 @@ class Thinner:
         self._rate_hz = max_rate_hz
         # Starting the clock a little early keeps rounded timestamps off its ticks.
         self._lead_s = float(np.median(np.diff(times_s[:100]))) / 4
-        self._kept: int | None = None
+        self._kept_s = -1 - 1 / max_rate_hz  # long enough ago for the first frame to be due
         self._previous_rows: Image | None = None
         # The smaller of two, because a keyframe changes many pixels without any motion.
         self._motions_px = deque([0], maxlen=2)
@@ -40,29 +40,27 @@ class Thinner:
         """Whether to decode a frame that no other depends on. Finding repeats takes them all."""
         if self._makes_repeats or self._moving_frames < _TRUSTED_FRAMES:
             return True
-        return self._ticks_between(index - 1, index, self._rate_hz)
+        return self._tick(self._times_s[index - 1]) != self._tick(self._times_s[index])
 
     def keeps(self, index: int, planes: Planes) -> bool:
         """To be asked of every decoded frame, in order."""
         changed_px = self._changed_px(planes)
         motion_px = min(self._motions_px)
         is_new = changed_px > _REPEAT_SHARE * motion_px
-        overdue = self._ticks_between(self._kept, index, min(_STILL_RATE_HZ, self._rate_hz))
+        time_s = self._times_s[index]
+        overdue = time_s + self._lead_s - self._kept_s >= _MAX_WAIT_S
         if motion_px >= _CLEAR_MOTION_PX:
             self._moving_frames += 1
             self._makes_repeats |= not is_new
-        keep = (is_new or overdue) and self._ticks_between(self._kept, index, self._rate_hz)
+        keep = (is_new or overdue) and self._tick(time_s) != self._tick(self._kept_s)
         if is_new or keep:
             self._motions_px.append(changed_px)
         if keep:
-            self._kept = index
+            self._kept_s = time_s
         return keep
 
-    def _ticks_between(self, before: int | None, after: int, rate_hz: float) -> bool:
-        if before is None:
-            return True
-        before_s, after_s = self._times_s[before], self._times_s[after]
-        return int((before_s + self._lead_s) * rate_hz) != int((after_s + self._lead_s) * rate_hz)
+    def _tick(self, time_s: float) -> int:
+        return int((time_s + self._lead_s) * self._rate_hz)
 
     def _changed_px(self, planes: Planes) -> int:
         luma = planes.arrays[0]

@@ -1,10 +1,7 @@
-"""Putting one camera's files in order, with the gaps and overlaps between them."""
+"""Laying one camera's files on a time line, with the gaps and overlaps between them."""
 
-import itertools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +10,14 @@ from analytics.model.arrays import Floats, Ints
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.recording import Recording, VideoFile
-from analytics.video.clock import named_time
+from analytics.video.order import CLOCK_SLACK_S, in_order
 from analytics.video.scan import FileScan
 
-# Names and tags give whole seconds, so files that are this close follow on without a break.
-_CLOCK_SLACK_S = 1.5
-# Two cameras, or files stamped when they were exported, overlap by more than this share.
-_MAX_OVERLAP_SHARE = 0.5
+MAX_SPAN_DAYS = 366
 
 
 def lay_out(scans: Sequence[FileScan], warnings: list[str]) -> Recording:
-    ordered = _in_order(scans)
+    ordered = in_order(scans, warnings)
     first, first_time = ordered[0]
     files: list[VideoFile] = []
     times_s: list[Floats] = []
@@ -31,7 +25,7 @@ def lay_out(scans: Sequence[FileScan], warnings: list[str]) -> Recording:
     frame_count, end_s = 0, 0.0
     for scan, time in ordered:
         start_s = (time - first_time).total_seconds() if time and first_time else end_s
-        if abs(start_s - end_s) < _CLOCK_SLACK_S:
+        if abs(start_s - end_s) < CLOCK_SLACK_S:
             start_s = end_s
         repeated = int(np.searchsorted(start_s + scan.times_s, end_s - 1e-6))
         if repeated == len(scan.times_s):
@@ -47,6 +41,8 @@ def lay_out(scans: Sequence[FileScan], warnings: list[str]) -> Recording:
         times_s.append(start_s + scan.times_s[repeated:])
         frame_count += len(times_s[-1])
         end_s = start_s + scan.duration_s
+        _check_span(scan.path, end_s)
+    warnings += _other_sizes([scan for scan, _ in ordered])
     frame_times_s = np.concatenate(times_s)
     return Recording(
         files=tuple(files),
@@ -56,8 +52,26 @@ def lay_out(scans: Sequence[FileScan], warnings: list[str]) -> Recording:
         keyframe_times_s=frame_times_s[np.concatenate([_key_frames(file) for file in files])],
         holes=tuple(holes),
         warnings=tuple(warnings),
-        start_time=first_time or _named(first.path) or first.tagged_time,
+        start_time=first_time,
     )
+
+
+def _check_span(path: Path, end_s: float) -> None:
+    if end_s > MAX_SPAN_DAYS * 86_400:
+        raise InputError(
+            f"{path} ends over {MAX_SPAN_DAYS} days after the recording starts. Analyse it apart, "
+            "or give --fps if its timestamps are wrong."
+        )
+
+
+def _other_sizes(scans: Sequence[FileScan]) -> list[str]:
+    first = scans[0].size_px
+    paths = {scan.size_px: scan.path for scan in reversed(scans) if scan.size_px != first}
+    return [
+        f"{path} is {size.width}×{size.height}, and the first file {first.width}×{first.height}. "
+        "They are taken to show the same view."
+        for size, path in paths.items()
+    ]
 
 
 def _key_frames(file: VideoFile) -> Ints:
@@ -89,44 +103,3 @@ def _join(path: Path, start_s: float, end_s: float, warnings: list[str]) -> Stre
         return Stretch(end_s, start_s, "missing")
     warnings.append(f"{path} repeats {end_s - start_s:.0f} s of the file before. They count once.")
     return Stretch(start_s, end_s, "overlap")
-
-
-def _in_order(scans: Sequence[FileScan]) -> list[tuple[FileScan, datetime | None]]:
-    """By the times in the names, else by those in the tags, else end to end by name."""
-    scans = sorted(scans, key=lambda scan: _natural(scan.path))
-    if by_name := _timed(scans, [_named(scan.path) for scan in scans]):
-        if clash := _clash(by_name):
-            raise InputError(
-                f"{clash[0]} and {clash[1]} cover the same time, by their names, so they seem to "
-                "be from two cameras or to be copies. Give the files of one camera, each once."
-            )
-        return [*by_name]
-    by_tag = _timed(scans, [scan.tagged_time for scan in scans])
-    return [*by_tag] if by_tag and not _clash(by_tag) else [(scan, None) for scan in scans]
-
-
-def _timed(
-    scans: Sequence[FileScan], times: Sequence[datetime | None]
-) -> list[tuple[FileScan, datetime]]:
-    pairs = [(scan, time) for scan, time in zip(scans, times, strict=True) if time]
-    return sorted(pairs, key=lambda pair: pair[1]) if len(pairs) == len(scans) else []
-
-
-def _clash(timed: Sequence[tuple[FileScan, datetime]]) -> tuple[Path, Path] | None:
-    for (before, before_time), (after, after_time) in itertools.pairwise(timed):
-        overlap_s = before.duration_s - (after_time - before_time).total_seconds()
-        if overlap_s > max(_MAX_OVERLAP_SHARE * before.duration_s, _CLOCK_SLACK_S):
-            return before.path, after.path
-    return None
-
-
-def _named(path: Path) -> datetime | None:
-    """Some recorders put the date in the folders' names, and the time in the file's."""
-    return named_time(path.name) or named_time("/".join(path.absolute().parts[-5:]))
-
-
-def _natural(path: Path) -> list[str]:
-    """A key by which clip2 comes before clip10."""
-    return [
-        part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(path).lower())
-    ]
