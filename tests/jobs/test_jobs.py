@@ -5,11 +5,11 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 
 import psutil
 import pytest
+from distributed import Client
 from sqlalchemy import event
 
 from analytics.api import Cancelled, InputError, StorageError, WorkerLost, Workspace
@@ -20,6 +20,7 @@ from analytics.jobs.worker import work_once
 from analytics.model.scene_file import read_scene
 from analytics.pipeline.segments import plan_segments
 from analytics.storage import jobs
+from tests.cluster import dask_cluster
 from tests.jobs.footage import STAY_S, outcome, wait_for
 from tests.postgres import free_port
 
@@ -275,31 +276,9 @@ def test_two_processes_give_the_result_of_one_even_if_one_dies(workspace, long_s
     assert our_processes("analytics.jobs") == []
 
 
-@contextmanager
-def dask(*arguments):
-    command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-    command += ["--dashboard-address", "127.0.0.1:0"]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
 @on_postgresql
 def test_dask_gives_the_same_result_though_a_worker_is_killed(workspace, long_shop, unbroken):
-    from distributed import Client
-
-    port = free_port()
-    address = f"tcp://127.0.0.1:{port}"
-    worker = ["worker", address, "--nthreads", "1", "--no-nanny", "--name"]
-    with (
-        dask("scheduler", "--port", str(port)),
-        dask(*worker, "doomed") as doomed,
-        dask(*worker, "spared"),
-        Client(address, timeout=60, set_as_default=False) as client,
-    ):
-        client.wait_for_workers(2, timeout=60)
+    with dask_cluster() as (address, (doomed, _)), Client(address, set_as_default=False) as client:
 
         def both_busy(progress):
             return progress.fraction > 0.05 and all(client.processing().values())
