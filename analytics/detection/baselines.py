@@ -1,0 +1,40 @@
+"""The classic background models, kept so that users can see why the mixture wins."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import cv2
+
+from analytics.detection.difference import PreviousFrame
+from analytics.detection.mean import OpeningMean
+from analytics.detection.median import OpeningMedian
+from analytics.detection.moving_median import MovingMedian
+from analytics.model.arrays import Image
+from analytics.model.settings import MaskMethod
+
+# The opening frames, and the latest, are this many, this far apart.
+WINDOW_FRAMES = 25
+WINDOW_STEP_S = 0.2
+THRESHOLD_LEVELS = 25
+
+
+class Baseline(Protocol):
+    """One picture stands for the background. Pictures are (3, h, w) uint8 YCbCr."""
+
+    def background_for(self, yuv: Image, time_s: float) -> Image:
+        """The background to compare `yuv` with. Frames come in order of time."""
+
+
+# Each is made from the opening frames and the time between them.
+BASELINES: dict[MaskMethod, Callable[[Sequence[Image], float], Baseline]] = {
+    "difference": PreviousFrame,
+    "mean": OpeningMean,
+    "median": OpeningMedian,
+    "moving-median": MovingMedian,
+}
+
+
+def baseline_mask(baseline: Baseline, yuv: Image, time_s: float) -> Image:
+    """255 where any channel of the frame is further than the threshold from the background."""
+    apart = cv2.absdiff(yuv, baseline.background_for(yuv, time_s)).max(axis=0)
+    return cv2.threshold(apart, THRESHOLD_LEVELS, 255, cv2.THRESH_BINARY)[1]

@@ -1,0 +1,16 @@
+"""Frame difference: the background is the previous frame."""
+
+from collections.abc import Sequence
+
+from analytics.model.arrays import Image
+
+
+class PreviousFrame:
+    """Finds only the edges of a plain object, and nothing of one that stands still."""
+
+    def __init__(self, opening: Sequence[Image], step_s: float) -> None:
+        self._previous: Image | None = None
+
+    def background_for(self, yuv: Image, time_s: float) -> Image:
+        previous, self._previous = self._previous, yuv
+        return yuv if previous is None else previous

@@ -1,0 +1,24 @@
+"""The background is the median of the latest frames."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+from analytics.detection.median import median_picture
+from analytics.model.arrays import Image
+
+
+class MovingMedian:
+    """Follows slow light, but has one value for each pixel, and absorbs whoever stops."""
+
+    def __init__(self, opening: Sequence[Image], step_s: float) -> None:
+        self._latest = deque(opening, maxlen=len(opening))
+        self._median = median_picture(opening)
+        self._step_s, self._sampled_s = step_s, -math.inf
+
+    def background_for(self, yuv: Image, time_s: float) -> Image:
+        median = self._median
+        if time_s - self._sampled_s >= self._step_s:
+            self._latest.append(yuv)
+            self._median, self._sampled_s = median_picture(self._latest), time_s
+        return median
