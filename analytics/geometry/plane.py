@@ -110,7 +110,8 @@ class GroundPlane:
         """The control points' scatter about the fit, with CLICK_SD_PX as one more observation."""
         misses_px = self.to_image(self.ground_m) - self.image_px
         spare = misses_px.size - 8
-        return float(np.sqrt((np.nansum(misses_px**2) + CLICK_SD_PX**2) / (spare + 1)))
+        # Less one, not plus one: a few misses may well be small by luck (Student's t).
+        return float(np.sqrt((np.nansum(misses_px**2) + CLICK_SD_PX**2) / max(spare - 1, 1)))
 
     def distance_error(self, from_px: Floats, to_px: Floats) -> Floats:
         """One standard deviation of the ground distance between pixels, as a share of it."""

@@ -24,6 +24,7 @@ BOX_SD_SHARE = 1 / 480
 class Placement:
     """What a calibration adds to a batch, and what its speeds rest on."""
 
+    plane: GroundPlane
     camera: Camera
     course: Course
     box_sd_px: float
@@ -117,7 +118,7 @@ def _place(
 
     centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)
     size_m[~evidence.firmness.any(axis=(1, 2))] = np.nan
-    centre_m, placement = plane.to_ground(centre_px), Placement(camera, course, box_sd_px)
+    centre_m, placement = plane.to_ground(centre_px), Placement(plane, camera, course, box_sd_px)
     return GroundTracks(
         samples, plane, timeline, centre_px, centre_m, size_m, class_index, placement
     )

@@ -1,4 +1,4 @@
-"""Each track's way over the ground, known at a few moments a second: heading and distance."""
+"""Each track's way over the ground, known at a few moments a second."""
 
 from dataclasses import dataclass
 
@@ -60,7 +60,6 @@ class Course:
     clock_s: Floats
     position_m: Floats  # (2, knots)
     heading: Floats  # (2, knots) unit vectors
-    travel_m: Floats  # distance along the heading; only differences within a track have meaning
     pace_mps: Floats  # (k,) a rough speed of each track while it moves
 
     def heading_at(self, clock_s: Floats) -> Floats:
@@ -71,13 +70,21 @@ class Course:
         """(2, ...) metres."""
         return np.array([np.interp(clock_s, self.clock_s, axis) for axis in self.position_m])
 
-    def travel_at(self, clock_s: Floats) -> Floats:
-        return np.asarray(np.interp(clock_s, self.clock_s, self.travel_m))
+    def distance_along(self, clock_s: Floats, points_m: Floats) -> tuple[Floats, Floats]:
+        """How far along the course (..., s, 2) points are at (..., s) rising times; the headings.
 
-    def lead_m(self, clock_s: Floats, points_m: Floats, heading: Floats) -> Floats:
-        """How far each of (..., 2) points is ahead of the course. Fixed, for a rigid part."""
-        x, y = self.position_at(clock_s)
-        return np.asarray((points_m[..., 0] - x) * heading[0] + (points_m[..., 1] - y) * heading[1])
+        It is the course's own progress plus the point's lead on it, so it holds through a bend,
+        and errors in the course's position cancel.
+        """
+        position, heading = self.position_at(clock_s), self.heading_at(clock_s)
+        # A track that backs up, or slips to the vehicle behind, goes backwards and does not turn.
+        heading[..., 1:] *= np.cumprod(
+            np.copysign(1, _dot(heading[..., 1:], heading[..., :-1])), -1
+        )
+        steps_m = _dot(np.diff(position), _unit(heading[..., 1:] + heading[..., :-1]))
+        along_m = _dot([points_m[..., 0] - position[0], points_m[..., 1] - position[1]], heading)
+        along_m[..., 1:] += np.cumsum(steps_m, axis=-1)
+        return along_m, heading
 
 
 def trace_course(
@@ -100,11 +107,9 @@ def trace_course(
     telling[used] = length_m > 0.7 * reach_m
     heading = _unit(chords[:, _nearest(telling, tracks)])
 
-    steps_m = (np.diff(position) * _unit(heading[:, 1:] + heading[:, :-1])).sum(axis=0)
-    travel_m = np.append(0, np.cumsum(np.where(np.diff(tracks) == 0, steps_m, 0)))
     speed_mps = length_m / np.maximum(duration_s, KNOT_INTERVAL_S)
     pace_mps = timeline.mean_by_track(timeline.knots[used], speed_mps, speed_mps / reach_m**2)
-    return Course(clock_s, position, heading, travel_m, pace_mps)
+    return Course(clock_s, position, heading, pace_mps)
 
 
 def _chords(
@@ -135,6 +140,10 @@ def _nearest(good: Bools, tracks: Ints) -> Ints:
     coming = np.minimum.accumulate(np.where(good, index, len(good))[::-1])[::-1]
     first, last = _track_ends(tracks)
     return np.where(latest >= first, latest, np.where(coming <= last, coming, index))
+
+
+def _dot(first: Floats | list[Floats], second: Floats) -> Floats:
+    return first[0] * second[0] + first[1] * second[1]
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -21,8 +21,8 @@ USUAL_STEEPNESS = 0.45  # the tangent of the angle below the horizontal
 _MAX_STEEPNESS = 20.0  # straight down, for all purposes
 _DEPTH_PER_HEIGHT = 2.2  # of a vehicle, between its width and its length over its height
 
-# Height over width. Seen from the side, no motor vehicle but a motorcycle is as tall as it is long.
-_RIDER_SHAPE = 0.85
+# Height over width. Seen from the side, only a two-wheeler is nearly as tall as it is long.
+_RIDER_SHAPE = 0.78
 _WALKER_SHAPE = 1.35
 _SIDE_ON_GROWTH = 0.08  # in size, for each of its own widths that an object moves
 # End-on, a lorry is as tall as a walker, but stands on its whole width, and is wider for its

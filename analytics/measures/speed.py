@@ -1,15 +1,23 @@
 """Speeds on the ground, each with an error bar or the reason why there is none."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from analytics.geometry.plane import GroundPlane
 from analytics.measures.footprint import SIZE_VIEWS, choose_views
-from analytics.measures.ground import GroundTracks
+from analytics.measures.ground import GroundTracks, Placement
 from analytics.measures.ground_course import Course
-from analytics.measures.speed_fit import fit_speed
-from analytics.measures.speed_marks import MarkReader
+from analytics.measures.speed_fit import Marks, fit_speed
+from analytics.measures.speed_marks import (
+    CENTRE_DRIFT_SD,
+    Window,
+    centre_marks,
+    centre_rows,
+    outline_marks,
+    outline_rows,
+)
 from analytics.model.arrays import Floats, Ints
 
 # There is no speed where the error bar passes a tenth of it. A crawl is let off, since
@@ -35,16 +43,18 @@ class Speeds:
 
 def speeds_at(ground: GroundTracks, track_index: Ints, time_s: Floats) -> Speeds:
     """The speed of each given track (an index into the batch) at each given moment."""
-    plane, placement = ground.plane, ground.placement
-    speed, fit_sd = np.full((2, len(time_s)), np.nan)
-    if plane is None or placement is None or len(time_s) == 0:
-        return Speeds(speed, fit_sd, [NO_CALIBRATION] * len(time_s))
+    placement = ground.placement
+    if placement is None:
+        unknown = np.full(len(time_s), np.nan)
+        return Speeds(unknown, unknown, [NO_CALIBRATION] * len(time_s))
     clock_s = time_s + ground.timeline.shift_s[track_index]
-    reader = MarkReader(ground, plane, placement)
-    for start in range(0, len(clock_s), _MOMENTS_AT_ONCE):
-        some = slice(start, start + _MOMENTS_AT_ONCE)
-        speed[some], fit_sd[some] = fit_speed(reader.around(clock_s[some]))
-    calibration_sd = speed * _calibration_error(plane, placement.course, clock_s)
+    speed, fit_sd = _fit(ground, placement, clock_s, outline_rows, outline_marks)
+    # The ground centre rests on coarse boxes, but is there when the outline is hidden or faint.
+    weak = np.flatnonzero(~(fit_sd < CENTRE_DRIFT_SD * speed))
+    other, other_sd = _fit(ground, placement, clock_s[weak], centre_rows, centre_marks)
+    better = np.isnan(fit_sd[weak]) | (other_sd < fit_sd[weak])
+    speed[weak[better]], fit_sd[weak[better]] = other[better], other_sd[better]
+    calibration_sd = speed * _calibration_error(placement.plane, placement.course, clock_s)
     sd = np.hypot(fit_sd, calibration_sd)
 
     rows = np.minimum(
@@ -85,6 +95,23 @@ def sample_speeds_mps(ground: GroundTracks) -> Floats:
     step_m = ground.centre_m[last] - ground.centre_m[first]
     duration_s = np.where(last > first, clock_s[last] - clock_s[first], np.nan)
     return np.asarray(np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s)
+
+
+def _fit(
+    ground: GroundTracks,
+    placement: Placement,
+    clock_s: Floats,
+    usable_rows: Callable[[GroundTracks], Ints],
+    read_marks: Callable[[GroundTracks, Placement, Window], Marks],
+) -> tuple[Floats, Floats]:
+    speed, sd = np.full((2, len(clock_s)), np.nan)
+    if len(clock_s) and len(rows := usable_rows(ground)):
+        row_clock_s = ground.timeline.clock_s[rows]
+        for start in range(0, len(clock_s), _MOMENTS_AT_ONCE):
+            some = slice(start, start + _MOMENTS_AT_ONCE)
+            window = Window.around(clock_s[some], rows, row_clock_s)
+            speed[some], sd[some] = fit_speed(read_marks(ground, placement, window))
+    return speed, sd
 
 
 def _calibration_error(plane: GroundPlane, course: Course, clock_s: Floats) -> Floats:

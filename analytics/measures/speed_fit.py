@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Bools, Floats
 
 # Most vehicles hold their speed, some speed up or brake, and a few begin to just now. Each way of
 # driving is fitted, and weighed by how well it explains the marks.
@@ -21,10 +21,11 @@ DRIVING = ((0.65, 0.12, 0.04), (0.28, 1.5, 0.25), (0.07, 2.0, 2.0))
 _UNMODELLED_M_PER_S4 = 0.015  # what even a cubic misses, so that distant times count less
 
 MIN_SIGHTINGS = 3  # of one mark
-_ROUNDS = 4
+_ROUNDS = 3
 _OUTLIER_SIGMAS = 3.0
 _FIRST_GUESS_SCATTER_M = 0.06  # counts as one sighting
 _SHARED_NOISE = 2.0  # the marks of one frame share its timing and its shake
+_SQUARE_PER_MEDIAN = 2.2  # the mean of a squared normal value, over its median
 _FREE = 1e3  # the spread of a term that has no prior
 
 
@@ -32,43 +33,76 @@ _FREE = 1e3  # the spread of a term that has no prior
 class Marks:
     """For m moments and j marks, up to s sightings each. `along_m` is NaN where there is none."""
 
-    time_s: Floats  # (m, j, s) from the moment
+    time_s: Floats  # (m, 1, s) from the moment
     along_m: Floats  # (m, j, s)
-    guess_m: Floats  # (m, j, s) a rough motion, from which the search for outliers starts
     metres_per_px: Floats  # (m, j, s) along the road
-    sd_px: Floats  # (m, j, s)
-    shift_sd_px: Floats  # (m, j)
-    drift_sd: Floats  # (m, j) as a share of the speed
+    sd_px: Floats  # (m, 1, s)
+    shift_sd_px: Floats  # (j,)
+    drift_sd: Floats  # (j,) or (m, j), as a share of the speed
 
 
 def fit_speed(marks: Marks) -> tuple[Floats, Floats]:
     """(m,) speeds at time 0 and their standard deviations; NaN with too few sightings."""
-    seen = np.isfinite(marks.along_m + marks.metres_per_px + marks.sd_px)
+    seen = np.isfinite(marks.along_m + marks.metres_per_px + (marks.sd_px + marks.time_s))
     seen &= seen.sum(axis=2, keepdims=True) >= MIN_SIGHTINGS
-    t, along_m, scale = (
-        np.where(seen, values, 0) for values in (marks.time_s, marks.along_m, marks.metres_per_px)
-    )
-    basis = np.stack([np.ones_like(t), scale, t, t * t / 2, t * t * t / 6], axis=-1)
-    known_variance = np.where(seen, (scale * marks.sd_px) ** 2, np.nan)
-    distant_variance = (_UNMODELLED_M_PER_S4 * (t * t) ** 2) ** 2
-    layout = _layout(seen.shape[1])
+    count = seen.shape[1]
+    t = np.nan_to_num(marks.time_s)
+    along_m, scale = np.where(seen, marks.along_m, 0), np.where(seen, marks.metres_per_px, 0)
+    basis = np.stack(np.broadcast_arrays(1.0, scale, t, t * t / 2, t * t * t / 6), axis=2)
+    layout = _layout(count)
+    noise = _Noise(seen, t, (scale * np.nan_to_num(marks.sd_px)) ** 2)
 
-    miss_m = np.where(seen, along_m - marks.guess_m, np.nan)
-    miss_m -= _median(miss_m)
-    drift_sd_mps = np.full_like(marks.drift_sd, 0.2)
+    speed_mps = _first_guess(t, along_m, noise)
+    miss_m = along_m - speed_mps[..., None] * t
+    miss_m -= _weighted_median(miss_m, noise.nearness)
+    drift_mps = np.zeros((len(seen), count))
     for _ in range(_ROUNDS):
-        weight = _weights(miss_m, known_variance, distant_variance)
-        weighted = (basis * weight[..., None]).swapaxes(2, 3)
-        firmness = (layout.swapaxes(1, 2) @ (weighted @ basis) @ layout).sum(axis=1)
-        pull = (layout.swapaxes(1, 2) @ (weighted @ along_m[..., None])).sum(axis=1)
-        own_sd = [np.full_like(drift_sd_mps, _FREE), marks.shift_sd_px, drift_sd_mps]
-        terms, speed_variance = _average_over_driving(firmness, pull, np.hstack(own_sd))
-        miss_m = np.where(seen, along_m - (basis @ (layout @ terms[:, None]))[..., 0], np.nan)
+        weighted = basis * noise.weights(miss_m)[:, :, None]
+        moments, sums = weighted @ basis.swapaxes(2, 3), weighted @ along_m[..., None]
+        flat = layout.reshape(5 * count, -1)
+        firmness = flat.T @ (moments @ layout).reshape(-1, *flat.shape)
+        pull = flat.T @ sums.reshape(-1, 5 * count, 1)
         # A mark that disagrees with the others is allowed to drift further (Student's t).
-        speed_mps, drift_mps = terms[:, 0], terms[:, -seen.shape[1] :, 0]
         drift_sd_mps = np.sqrt((marks.drift_sd * speed_mps) ** 2 + drift_mps**2 / 2 + 1e-6)
+        own_sd = np.hstack(np.broadcast_arrays(_FREE, marks.shift_sd_px, drift_sd_mps))
+        terms, speed_variance = _average_over_driving(firmness, pull, own_sd)
+        speed_mps, drift_mps = terms[:, 0], terms[:, -count:, 0]
+        miss_m = along_m - ((flat @ terms).reshape(-1, count, 1, 5) @ basis)[:, :, 0]
     unknown = np.where(seen.any(axis=(1, 2)), 0, np.nan)
     return np.abs(speed_mps[:, 0]) + unknown, np.sqrt(speed_variance) + unknown
+
+
+class _Noise:
+    """How far each sighting may be trusted."""
+
+    def __init__(self, seen: Bools, time_s: Floats, pixel_variance: Floats) -> None:
+        self._seen, self._count = seen, seen.sum(axis=2, keepdims=True)
+        self.variance = pixel_variance + (_UNMODELLED_M_PER_S4 * (time_s * time_s) ** 2) ** 2
+        # What is seen well, and near the moment, decides which sightings are outliers. Further
+        # off, the track may have slipped to another vehicle.
+        self.nearness = seen / (1 + time_s * time_s + self.variance / _FIRST_GUESS_SCATTER_M**2)
+        self._expected = _weighted_median(self.variance, self.nearness)
+
+    def weights(self, miss_m: Floats) -> Floats:
+        """Inverse variances, with each mark's scatter measured and its outliers set aside."""
+        squared, count = miss_m**2, self._count
+        measured = _SQUARE_PER_MEDIAN * _weighted_median(squared, self.nearness)
+        extra = np.maximum(measured * count / np.maximum(count - 2, 1) - self._expected, 0)
+        extra = (count * extra + _FIRST_GUESS_SCATTER_M**2) / (count + 1)
+        variance = self.variance + extra
+        trust = self._seen / (1 + squared / (_OUTLIER_SIGMAS**2 * variance)) ** 2
+        return np.asarray(trust / (_SHARED_NOISE * variance))
+
+
+def _first_guess(time_s: Floats, along_m: Floats, noise: _Noise) -> Floats:
+    """(m, 1): the median of the speeds between sightings a few apart, which no jump disturbs."""
+    slopes, weights = [], []
+    for lag in (1, 3):
+        span_s = np.maximum(time_s[..., lag:] - time_s[..., :-lag], 1e-3)
+        slopes.append((along_m[..., lag:] - along_m[..., :-lag]) / span_s)
+        weights.append(lag * np.minimum(noise.nearness[..., lag:], noise.nearness[..., :-lag]))
+    slope, weight = (np.dstack(parts).reshape(len(along_m), -1) for parts in (slopes, weights))
+    return _weighted_median(slope, weight)
 
 
 def _layout(count: int) -> Floats:
@@ -78,23 +112,6 @@ def _layout(count: int) -> Floats:
     for mark in range(count):
         layout[mark, :3, 3 + mark :: count] = np.eye(3)
     return layout
-
-
-def _weights(miss_m: Floats, known_variance: Floats, distant_variance: Floats) -> Floats:
-    """Inverse variances, with each mark's scatter measured and its outliers set aside."""
-    count = np.isfinite(miss_m).sum(axis=2, keepdims=True)
-    squared = miss_m**2
-    measured = (
-        _median(squared / (1 + distant_variance / _FIRST_GUESS_SCATTER_M**2))
-        * 2.2  # from the median of a squared normal to its mean
-        * count
-        / np.maximum(count - 2, 1)
-    )
-    extra = np.maximum(measured - _median(known_variance), 0)
-    extra = (count * extra + _FIRST_GUESS_SCATTER_M**2) / (count + 1)
-    variance = known_variance + extra + distant_variance
-    trust = 1 / (1 + squared / (_OUTLIER_SIGMAS**2 * variance)) ** 2
-    return np.asarray(np.nan_to_num(trust / (_SHARED_NOISE * variance)))
 
 
 def _average_over_driving(firmness: Floats, pull: Floats, own_sd: Floats) -> tuple[Floats, Floats]:
@@ -123,9 +140,9 @@ def _average_over_driving(firmness: Floats, pull: Floats, own_sd: Floats) -> tup
     return np.concatenate([mean, own_terms], axis=1), variance.sum(axis=0)
 
 
-def _median(values: Floats) -> Floats:
-    """Over the last axis, which is kept, and without the NaNs; far quicker than `np.nanmedian`."""
-    ordered = np.sort(values, axis=-1)
-    count = np.isfinite(values).sum(axis=-1, keepdims=True)
-    low, high = (np.take_along_axis(ordered, i // 2, axis=-1) for i in (count - 1, count))
-    return np.asarray((low + high) / 2)
+def _weighted_median(values: Floats, weights: Floats) -> Floats:
+    """Over the last axis, which is kept."""
+    order = np.argsort(values, axis=-1)
+    below = np.cumsum(np.take_along_axis(weights, order, axis=-1), axis=-1)
+    middle = np.argmax(below >= below[..., -1:] / 2, axis=-1, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, middle, axis=-1), axis=-1)

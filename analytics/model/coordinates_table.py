@@ -111,24 +111,27 @@ def _named_columns(header: list[str], rows: list[_Row]) -> list[int] | None:
     if any(any(row.cells[len(header) :]) for row in rows):
         return None
     words = [_words(label) for label in header]
+    xs, ys = ([i for i, label in enumerate(words) if label & axis] for axis in (_X_WORDS, _Y_WORDS))
+    if len(xs) != len(ys) or not 1 <= len(xs) <= 2 or set(xs) & set(ys):
+        return None
 
-    def pair(*, image: bool) -> list[int]:
-        chosen = [i for i, label in enumerate(words) if bool(label & _IMAGE_WORDS) == image]
-        xs, ys = ([i for i in chosen if words[i] & axis] for axis in (_X_WORDS, _Y_WORDS))
-        return xs + ys if len(xs) == len(ys) == 1 and xs != ys else []
+    def how_like_ground(column: int) -> int:
+        # Beside an easting or a longitude, a bare "x" is the picture's.
+        return 0 if words[column] & _IMAGE_WORDS else 1 if words[column] <= {"x", "y"} else 2
 
-    image, ground = pair(image=True), pair(image=False)
-    if image and not ground and rows[0].numbers < 4:
+    xs.sort(key=how_like_ground)
+    ys.sort(key=how_like_ground)
+    if how_like_ground(xs[-1]) == 0:
+        if rows[0].numbers >= 4:
+            return None
         raise InputError(f"the table has pixels but no ground coordinates. {_LAYOUT}")
-    if ground and not image and words[ground[0]] & _LONGITUDE_WORDS:
-        image = [i for axis in "xy" for i, label in enumerate(words) if label == {axis}]
-    return image + ground if ground and len(image) in (0, 2) else None
+    return [column for pair in zip(xs, ys, strict=True) for column in pair]
 
 
 def _unnamed_columns(rows: list[_Row]) -> list[int]:
     columns = sorted({i for row in rows for i, cell in enumerate(row.cells) if is_number(cell)})
     leading = [_cell(row, columns[0]) for row in rows]
-    if len(columns) > 2 and _counts_up(leading):
+    if len(columns) > 2 and len(rows) > 1 and _counts_up(leading):
         columns = columns[1:]
     if len(columns) not in (2, 4):
         raise InputError(

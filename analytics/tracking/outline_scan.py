@@ -6,8 +6,10 @@ from analytics.model.arrays import Floats, Image
 from analytics.model.kernel import kernel
 
 # What the change mask and the other tracks say of a pixel.
-STILL, NEAR_CHANGE, SOLID, BLOCKED = 0, 1, 2, 3
+STILL, NEAR_CHANGE, DEEP_INSIDE, BLOCKED = 0, 1, 2, 3
 
+_BLUR_PX = 2  # from the start of a sharp edge to the level behind it
+_ROAD_GREY = 0.06
 # An edge ends where the next step is under this share of its steepest.
 _FLAT_SHARE = 0.3
 _MAX_EDGE_STEPS = 6
@@ -15,6 +17,32 @@ _MAX_EDGE_STEPS = 6
 _TOUCH_PX = 0.4
 # An unclear point this close to the outermost means that the true corner may be out of sight.
 _DOUBT_PX = 0.75
+
+
+@kernel
+def dark_rim(ratio: Floats, state: Image, low: float, flat: float, depth: int) -> Floats:
+    """(3, width): what each column meets first from below, if that is darker than `low`.
+
+    The rows are the darkest level, within `depth` pixels or just past the first even stretch, and
+    that stretch's level and length. It varies by less than `flat`. Other columns' levels are NaN.
+    """
+    height, width = ratio.shape
+    rim = np.empty((3, width))
+    for x in range(width):
+        rim[0, x], rim[1, x], rim[2, x] = np.nan, np.nan, 0.0
+        y = height - 1
+        while y >= 0 and (state[y, x] in (STILL, BLOCKED) or low <= ratio[y, x] <= 1 / low):
+            y -= 1
+        if y < _BLUR_PX or ratio[y, x] > low:
+            continue
+        end = y - _BLUR_PX
+        while end >= 0 and abs(ratio[end, x] - ratio[y - _BLUR_PX, x]) < flat:
+            end -= 1
+        darkest = ratio[y, x]
+        for above in range(max(0, min(y - depth, end - _BLUR_PX)), y):
+            darkest = min(darkest, ratio[above, x])
+        rim[0, x], rim[1, x], rim[2, x] = darkest, ratio[y - _BLUR_PX, x], y - _BLUR_PX - end - 1
+    return rim
 
 
 @kernel
@@ -68,7 +96,7 @@ def _first_edge(
     for hit in range(count - 1):
         kind, value = state[y + hit * dy, x + hit * dx], ratio[y + hit * dy, x + hit * dx]
         if low <= value <= high and kind != BLOCKED:
-            if kind == SOLID:  # the object is here, in the road's own grey
+            if kind == DEEP_INSIDE and abs(value - 1) < _ROAD_GREY:  # the object, unseen in grey
                 return float(hit), 0.0
         elif kind in (STILL, BLOCKED):
             outside = hit + 1

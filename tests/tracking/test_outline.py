@@ -40,7 +40,7 @@ def test_the_outline_is_found_well_below_a_pixel(size, fraction):
     box = Box(200 + fraction, 60, 200 + size + fraction, 60 + size + fraction)
     (left, lowest, right), precision_px = refine(box)
 
-    assert lowest[1] == pytest.approx(box.bottom, abs=0.15)
+    assert lowest[1] == pytest.approx(box.bottom, abs=0.1 + size / 1000)
     assert left == pytest.approx((box.left, box.bottom), abs=1 + size / 60)
     assert right == pytest.approx((box.right, box.bottom), abs=1 + size / 60)
     assert 0.1 < precision_px < 0.5
