@@ -13,7 +13,6 @@ from analytics.model.arrays import Bools, Floats, Image, Ints
 from analytics.model.box import Box, Size
 from analytics.model.kernel import kernel
 
-
 EDGE_MARGIN_PX = 2  # recorders often blacken or smear the outermost pixels
 
 
@@ -38,7 +37,11 @@ class Blobs:
 
 def find_blobs(mask: Image) -> Blobs:
     count, labels = cv2.connectedComponents(cv2.compare(mask, FOREGROUND, cv2.CMP_EQ))  # type: ignore[call-overload]
-    extents = np.zeros((count, 5))
+    return measure_blobs(labels, count - 1)
+
+
+def measure_blobs(labels: Ints, count: int) -> Blobs:
+    extents = np.zeros((count + 1, 5))
     _measure_labels(labels, extents)
     return Blobs(labels, np.ascontiguousarray(extents[1:, :4]), extents[1:, 4])
 

@@ -1,7 +1,6 @@
 """The detector's part: a few looks a second, where something moves, into the same tracks."""
 
 from math import inf
-from pathlib import Path
 
 import numpy as np
 
@@ -11,23 +10,28 @@ from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import CLASSES, Source
+from analytics.tracking import regions
+from analytics.tracking.blobs import cut_edges
 from analytics.tracking.boxes import as_array, best_pairs, overlaps, shared_areas, sizes
 from analytics.tracking.rules import Situation
 from analytics.tracking.scale import Scale
 from analytics.tracking.track import Track
 
-_LOOK_EVERY_S = 0.24
-_WORD_HOLDS_S = 1.2
+_LOOK_EVERY_S = 0.19
+_WHOLE_EVERY_S = 2.5  # the whole picture, for what stands still and so is not foreground
+_WORD_HOLDS_S = 1.5
 _LEAST_SCORE, _BIRTH_SCORE = 0.15, 0.4
 _LEAST_OVERLAP = 0.25
+_PLAIN_EXTENT_PX = 24  # in the network's input: from here on, not being detected is evidence
 
 
 class Looker:
     def __init__(self, settings: AnalysisSettings, scale: Scale) -> None:
-        self._detector = Detector(Path(str(settings.detector_path)))
+        self._detector = Detector(str(settings.detector_path))
         self._scale = scale
         self._people_only = settings.kind == "retail"
-        self._looked_s = -inf
+        self._regions: Floats | None = None
+        self._looked_s = self._whole_s = -inf
 
     @staticmethod
     def vouches_for(track: Track, time_s: float) -> bool:
@@ -35,9 +39,103 @@ class Looker:
 
     @staticmethod
     def credit(track: Track, votes: Floats, time_s: float) -> None:
-        track.detected_s, track.source, track.seen = time_s, Source.DETECTOR, True
+        track.detected_s = track.looked_at_s = time_s
+        track.source, track.seen = Source.DETECTOR, True
         track.detector_hits += 1
         track.class_votes += votes
 
     def look(self, frame: Frame, situation: Situation) -> list[tuple[Box, Floats]]:
-        return []
+        """Correct the tracks that the detector sees. Returns the new objects, and their classes."""
+        region = self._choose_region(situation)
+        if region is None:
+            return []
+        boxes, scores, votes = self._detect(frame, region, situation)
+        tracks, time_s = situation.tracks, frame.time_s
+        shown = _shown(tracks, situation)
+        agreement = overlaps(shown[:, None], boxes[None])
+        worth = agreement + 0.2 * scores + 0.1 * np.array([[t.seen] for t in tracks]).reshape(-1, 1)
+        pairs = dict(best_pairs(worth * (agreement > _LEAST_OVERLAP), _LEAST_OVERLAP))
+        searched = regions.holds(as_array([region]), shown)[0]
+        plain = regions.apparent_extents(as_array([region]), shown, self._detector.input_size)[0]
+        for index, track in enumerate(tracks):
+            if index in pairs:
+                _correct(track, Box(*boxes[pairs[index]].tolist()), scores[pairs[index]], time_s)
+                self.credit(track, votes[pairs[index]], time_s)
+            elif searched[index]:
+                track.looked_at_s = time_s
+                track.detector_misses += track.seen and plain[index] > _PLAIN_EXTENT_PX
+        # A weaker box that lies within another is a part of the same object.
+        within = shared_areas(boxes[:, None], boxes[None]) > 0.85 * sizes(boxes).prod(1)[:, None]
+        part = (within & (scores[None] > scores[:, None])).any(axis=1)
+        new = set(np.flatnonzero((scores >= _BIRTH_SCORE) & ~part).tolist()) - set(pairs.values())
+        return [(Box(*boxes[index].tolist()), votes[index]) for index in sorted(new)]
+
+    def _choose_region(self, situation: Situation) -> Box | None:
+        time_s, network = situation.view.time_s, self._detector.input_size
+        if self._regions is None:
+            self._regions = regions.candidate_regions(situation.view.size, network)
+        if time_s - self._looked_s < _LOOK_EVERY_S:
+            return None
+        if time_s - self._whole_s >= _WHOLE_EVERY_S:
+            self._looked_s = self._whole_s = time_s
+            return Box(*self._regions[0].tolist())
+        shown = _shown(situation.tracks, situation)
+        needs = np.array([_need(track, time_s) for track in situation.tracks])
+        if not (needs > _LOOK_EVERY_S).any():
+            return None
+        self._looked_s = time_s
+        margin = np.tile(0.15 * sizes(shown), 2) * [-1, -1, 1, 1]
+        padded = np.clip(shown + margin, 0, np.tile(situation.view.size, 2))
+        return regions.best_region(self._regions, padded, needs, network)
+
+    def _detect(
+        self, frame: Frame, region: Box, situation: Situation
+    ) -> tuple[Floats, Floats, Floats]:
+        found = self._detector.detect(frame, self._scale.to_source(region), _LEAST_SCORE)
+        boxes = as_array(self._scale.to_working(Box(*box)) for box in found.box_px.tolist())
+        # A box that the window cuts is not the object's, unless the picture cuts it there too.
+        at_window = np.abs(boxes - np.array(region)) < 0.008 * region.width
+        wanted = ~(at_window & ~cut_edges(boxes, situation.view.size)).any(axis=1)
+        if self._people_only:
+            wanted &= found.class_index == CLASSES.index("person")
+        else:
+            wanted &= ~_riders(boxes, found.class_index)
+        votes = np.eye(len(CLASSES))[found.class_index] * found.score[:, None]
+        return boxes[wanted], found.score[wanted], votes[wanted]
+
+
+def _shown(tracks: list[Track], situation: Situation) -> Floats:
+    boxes = as_array(track.box for track in tracks)
+    return np.clip(boxes, 0, np.tile(situation.view.size, 2))
+
+
+def _need(track: Track, time_s: float) -> float:
+    """Seconds without a look, counting for less while the track is at rest or never confirmed."""
+    waited_s = min(time_s - track.looked_at_s, 1.5)
+    resting = time_s - track.resting_since_s > 2 and not track.crowded
+    return (
+        waited_s
+        * (0.25 if resting else 1)
+        / (1 + track.detector_misses / (1 + track.detector_hits) / 4)
+    )
+
+
+def _riders(boxes: Floats, class_index: Floats) -> Floats:
+    """People on or in a vehicle, who travel as part of it."""
+    person = class_index == CLASSES.index("person")
+    two_wheeled = np.isin(class_index, [CLASSES.index("bicycle"), CLASSES.index("motorcycle")])
+    inside = shared_areas(boxes[:, None], boxes[None]) / sizes(boxes).prod(axis=1)[:, None]
+    riding: Floats = person & (inside[:, ~person] > np.where(two_wheeled[~person], 0.25, 0.95)).any(
+        axis=1
+    )
+    return riding
+
+
+def _correct(track: Track, box: Box, score: float, time_s: float) -> None:
+    trust = min(0.3 + 0.8 * score, 0.8) if Looker.vouches_for(track, time_s) else 1.0
+    if not track.seen:
+        track.x.correct(box.centre[0], 0.1 * track.extent)
+        track.y.correct(box.centre[1], 0.1 * track.extent)
+    track.move_to(
+        Box(*(own + trust * (found - own) for own, found in zip(track.box, box, strict=True)))
+    )

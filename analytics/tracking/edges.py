@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Floats, Image
 from analytics.model.kernel import kernel
-from analytics.detection.change import FOREGROUND
 from analytics.tracking.blobs import EDGE_MARGIN_PX
 
 _REACH = 0.3  # of the box's side

@@ -1,5 +1,6 @@
 """People: nearly one size and one shape, so a merged blob can be read as several of them."""
 
+from dataclasses import astuple
 from math import isnan
 
 import cv2
@@ -7,30 +8,23 @@ import numpy as np
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
-from analytics.model.kernel import kernel
 from analytics.tracking import silhouette
-from analytics.detection.change import FOREGROUND
-from analytics.tracking.blobs import cut_edges
+from analytics.tracking.blobs import Blobs, cut_edges
 from analytics.tracking.boxes import as_array
 from analytics.tracking.edges import free_edges
+from analytics.tracking.figures import BODY, SHORTEST_PX, best_figure, worth_of
 from analytics.tracking.rules import Situation
 from analytics.tracking.sizes import SizeModel
 from analytics.tracking.track import Track
 
-# Head, trunk and legs: left, top, right and bottom as shares of the box, and how solid each is.
-_PARTS = np.array(
-    [[0.3, 0.0, 0.7, 0.14, 0.9], [0.08, 0.14, 0.92, 0.58, 1.0], [0.18, 0.58, 0.82, 1.0, 0.7]]
-)
-_SHORTEST_PX = 10  # below this a person is a few pixels of noise
-_BIRTH_SCORE = 0.42
-_BACKGROUND_COST = 0.5
+_BIRTH_SCORE = 0.38
 _EDGE_TOLERANCE = 0.14  # of the height: further off, the edge is an occluder's or a reflection's
 _STATURES = (0.6, 1.3)
 
 
 def _usual_shape() -> Floats:
     shape = np.zeros((100, 100), np.float32)
-    for *edges, solid in _PARTS:
+    for *edges, solid in BODY:
         left, top, right, bottom = (round(100 * edge) for edge in edges)
         shape[top:bottom, left:right] = solid
     size = (silhouette.COLUMNS, silhouette.ROWS)
@@ -44,6 +38,9 @@ class People:
     covered_for_s = 6.0
     longest_rest_s = 3600.0
 
+    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
+        return blobs
+
     def jitter(self, track: Track) -> Point:
         # The floor is foreshortened, so people move less up and down the picture than across it.
         return 0.4 * track.height, 0.18 * track.height
@@ -56,11 +53,23 @@ class People:
 
     def settle(self, situation: Situation, outlined: list[bool]) -> list[Track]:
         edges = free_edges(situation.view.mask, situation.boxes, 0.12).tolist()
-        for track, fit, free, fixed in zip(
-            situation.tracks, situation.boxes.tolist(), edges, outlined, strict=True
+        whole = _whole_people(situation)
+        for index, (track, fit) in enumerate(
+            zip(situation.tracks, situation.boxes.tolist(), strict=True)
         ):
-            if track.seen:
-                _settle(track, Box(*fit), Box(*fit if fixed else free), situation.sizes, fixed)
+            if not track.seen:
+                continue
+            if outlined[index]:
+                _settle(track, Box(*fit), Box(*fit), None, _EDGE_TOLERANCE)
+            elif index in whole:
+                _settle(track, Box(*fit), whole[index], situation.sizes, 1.0)
+            else:
+                _settle(track, Box(*fit), Box(*edges[index]), situation.sizes, _EDGE_TOLERANCE)
+                if len(track.steps) % 2 and (figure := _refit(situation, index)):
+                    pull = 0.25 if abs(figure.height / track.height - 1) < 0.2 else 0.5
+                    track.move_to(
+                        Box(*(a + pull * (b - a) for a, b in zip(track.box, figure, strict=True)))
+                    )
         return []
 
     def births(self, situation: Situation) -> list[Box]:
@@ -81,21 +90,44 @@ class People:
         return born
 
 
+def _whole_people(situation: Situation) -> dict[int, Box]:
+    """For the tracks that have a blob of one person's size to themselves, that blob."""
+    blobs, sizes = situation.blobs, situation.sizes
+    if sizes is None or not len(blobs):
+        return {}
+    inside = blobs.pixels_inside(situation.boxes)
+    mains = inside.argmax(axis=1).tolist()
+    cut = cut_edges(blobs.boxes, situation.view.size).any(axis=1)
+    whole = {}
+    for index, main in enumerate(mains):
+        blob = blobs.box(main)
+        usual = sizes.height_at(blob.centre[0], blob.bottom)
+        if (
+            mains.count(main) == 1
+            and inside[index, main] > 0.25 * blobs.areas[main]
+            and not cut[main]
+            and 0.82 < blob.height / usual < 1.18
+            and 0.6 < blob.width / usual / sizes.aspect < 1.4
+        ):
+            whole[index] = blob
+    return whole
+
+
 def _is_short_person(situation: Situation, index: int, sizes: SizeModel, born: list[Box]) -> bool:
     """A child or a wheelchair user: whole and solid, but short of the usual height."""
     blob = situation.blobs.box(index)
     usual = sizes.height_at(blob.centre[0], blob.bottom)
     return (
-        blob.height > max(_STATURES[0] * usual, _SHORTEST_PX)
+        blob.height > max(_STATURES[0] * usual, sizes.least_height_px, SHORTEST_PX)
         and situation.blobs.areas[index] > 0.25 * sizes.area_at(blob.centre[0], blob.bottom)
         and not cut_edges(situation.blobs.boxes[index], situation.view.size).any()
         and not situation.blobs.pixels_inside(as_array(born))[:, index].any()
     )
 
 
-def _settle(track: Track, fit: Box, free: Box, sizes: SizeModel | None, fixed: bool) -> None:
+def _settle(track: Track, fit: Box, free: Box, sizes: SizeModel | None, tolerance: float) -> None:
     """Pull the fitted box towards the free edges that agree with it, and towards the usual size."""
-    tolerance = _EDGE_TOLERANCE * fit.height
+    tolerance *= fit.height
     left, top, right, bottom = pulls = [
         found - own if abs(found - own) < tolerance else float("nan")
         for found, own in zip(free, fit, strict=True)
@@ -116,81 +148,57 @@ def _settle(track: Track, fit: Box, free: Box, sizes: SizeModel | None, fixed: b
     deviation = (0.025 if track.alone else 0.05) * height
     track.x.correct(x, deviation)
     track.y.correct(y, deviation)
-    if sizes and not fixed:
+    if sizes:
         usual = sizes.height_at(x, y + height / 2)
         if not isnan(top + bottom):
             track.stature += 0.15 * ((free.bottom - free.top) / usual - track.stature)
         track.stature += 0.01 * (1 - track.stature)
         track.stature = min(max(track.stature, _STATURES[0]), _STATURES[1])
-        height += 0.15 * (track.stature * usual - height)
+        # With the horizon at head height, any height fits the model, and it can correct nothing.
+        height += 0.2 * max(1 - sizes.per_row, 0.1) * (track.stature * usual - height)
         width += 0.08 * (sizes.aspect * height - width)
         width = min(max(width, 0.7 * sizes.aspect * height), 1.45 * sizes.aspect * height)
     track.width, track.height = width, height
 
 
-def _people_in(mask: Image, blob: Box, sizes: SizeModel, taken: list[Box]) -> list[Box]:
-    """Cover what is left of a blob with people of the usual size, best fit first."""
-    tallest = sizes.height_at(blob.centre[0], blob.bottom + blob.height)
-    left, top = max(int(blob.left - sizes.aspect * tallest), 0), max(int(blob.top - tallest / 2), 0)
-    window = mask[
-        top : int(blob.bottom + tallest / 2), left : int(blob.right + sizes.aspect * tallest)
-    ]
-    worth = np.where(window == FOREGROUND, np.float32(1), np.float32(-_BACKGROUND_COST))
-    model = (sizes.per_column, sizes.per_row, sizes.offset_px, sizes.aspect)
+def _people_in(
+    mask: Image, middles: Box, sizes: SizeModel, taken: list[Box], most: int = 20
+) -> list[Box]:
+    """Cover what `taken` leaves of the foreground with people of the usual size, best fit first."""
+    x = middles.centre[0]
+    tallest = sizes.height_at(x, middles.bottom + sizes.height_at(x, middles.bottom))
+    left = max(int(middles.left - sizes.aspect * tallest), 0)
+    top = max(int(middles.top - 0.65 * tallest), 0)
+    right, bottom = (
+        int(middles.right + sizes.aspect * tallest),
+        int(middles.bottom + 0.65 * tallest),
+    )
+    window = mask[top : max(bottom, 0), left : max(right, 0)]
+    if not window.size:
+        return []
+    worth = worth_of(window)
     found: list[Box] = []
-    while True:
+    while len(found) < most:
         for box in found[-1:] or taken:
             rows = slice(max(round(box.top) - top, 0), max(round(box.bottom) - top, 0))
-            worth[rows, max(round(box.left) - left, 0) : max(round(box.right) - left, 0)] = 0
-        score, *edges = _best_person(
-            cv2.integral(worth), (left, top), np.array(blob), model, _PARTS
-        )
+            patch = worth[rows, max(round(box.left) - left, 0) : max(round(box.right) - left, 0)]
+            np.minimum(patch, 0, out=patch)
+        score, box = best_figure(worth, (left, top), middles, astuple(sizes), _BIRTH_SCORE)
         if score < _BIRTH_SCORE:
-            return found
-        found.append(Box(*edges))
+            break
+        found.append(box)
+    return found
 
 
-@kernel
-def _sum_inside(sums: Floats, left: float, top: float, right: float, bottom: float) -> float:
-    last_row, last_column = sums.shape[0] - 1, sums.shape[1] - 1
-    c0, c1 = min(max(int(left + 0.5), 0), last_column), min(max(int(right + 0.5), 0), last_column)
-    r0, r1 = min(max(int(top + 0.5), 0), last_row), min(max(int(bottom + 0.5), 0), last_row)
-    return float(sums[r1, c1] - sums[r0, c1] - sums[r1, c0] + sums[r0, c0])
-
-
-@kernel
-def _best_person(
-    sums: Floats,
-    corner: tuple[int, int],
-    blob: Floats,
-    model: tuple[float, float, float, float],
-    parts: Floats,
-) -> tuple[float, float, float, float, float]:
-    """The score and box of the person who best fits an integral image that starts at `corner`."""
-    best = (-1.0, 0.0, 0.0, 0.0, 0.0)
-    bottom = blob[1]
-    while True:
-        bottom += 1
-        height = model[0] * (blob[0] + blob[2]) / 2 + model[1] * bottom + model[2]
-        if bottom - 0.45 * height > blob[3] or bottom > 2 * (corner[1] + sums.shape[0]):
-            return best
-        if height < _SHORTEST_PX or bottom - 0.6 * height < blob[1]:
-            continue
-        bottom += int(height / 40)
-        for x in np.arange(blob[0], blob[2] + 1, max(1.0, height / 40)):
-            height = max(model[0] * x + model[1] * bottom + model[2], 1.0)
-            width = model[3] * height
-            left, top = x - width / 2 - corner[0], bottom - height - corner[1]
-            earned = possible = 0.0
-            for a, b, c, d, solid in parts:
-                possible += solid * (c - a) * (d - b) * width * height
-                earned += solid * _sum_inside(
-                    sums, left + a * width, top + b * height, left + c * width, top + d * height
-                )
-            # A head has nothing above it, whereas feet may have a shadow or a reflection below.
-            above = _sum_inside(
-                sums, left + 0.2 * width, top - 0.1 * height, left + 0.8 * width, top
-            )
-            score = (earned - 1.5 * max(above, 0.0)) / possible
-            if score > best[0]:
-                best = (score, x - width / 2, bottom - height, x + width / 2, bottom)
+def _refit(situation: Situation, index: int) -> Box | None:
+    """The figure that best fits the foreground around a track, if it is clearly not the track's box."""
+    if situation.sizes is None:
+        return None
+    boxes = [Box(*box) for box in situation.boxes.tolist()]
+    own = boxes.pop(index)
+    taken = [box for box in boxes if box.height > 0.8 * own.height]
+    x, y = own.centre
+    middles = Box(
+        x - 0.3 * own.width, y - 0.3 * own.height, x + 0.3 * own.width, y + 0.6 * own.height
+    )
+    return next(iter(_people_in(situation.view.mask, middles, situation.sizes, taken, 1)), None)

@@ -28,6 +28,9 @@ class Rules(Protocol):
     covered_for_s: float  # behind another object
     longest_rest_s: float  # after which it is part of the scene
 
+    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
+        """The blobs, divided where their shape alone shows them to be several objects."""
+
     def jitter(self, track: Track) -> Point:
         """How far the velocity may wander in a second, in px/s."""
 

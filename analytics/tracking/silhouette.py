@@ -7,9 +7,9 @@ not explain better, so two objects cannot live on the same pixels, and a hidden 
 
 import numpy as np
 
+from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Floats, Image
 from analytics.model.kernel import kernel
-from analytics.detection.change import FOREGROUND
 
 ROWS, COLUMNS = 20, 14
 CHANCE = 3  # the plane after Y, Cb and Cr

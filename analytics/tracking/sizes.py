@@ -9,24 +9,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
 from analytics.model.settings import Kind
-from analytics.tracking.blobs import Blobs, cut_edges
+from analytics.tracking.blobs import cut_edges, find_blobs
 from analytics.tracking.boxes import sizes
+from analytics.tracking.figures import plain_figures
 
 SMALLEST_HEIGHT_PX = 4.0
 _LEAST_AREA_PX = 24
-_LEAST_FILL = 0.25  # sparser blobs are foliage or edges
+_LEAST_FILL = 0.5  # sparser blobs are groups, foliage or edges
 _LEAST_SIGHTINGS = 5
 _MOST_SIGHTINGS = 1500
 _CELL_PX = 6  # sightings alike in place and size count once, so a stayer cannot outvote the rest
+_VOTE_POWER = {"retail": 0.9, "traffic": 0.6}  # of the area; a few buses must not outvote the cars
 _TRIALS = 150
 # People differ in height far less than vehicles do.
 _SPREAD = {"retail": 0.09, "traffic": 0.2}
-# A group is as tall as one person but wider, so single people are among the narrower blobs.
-_ASPECT_PERCENTILE = {"retail": 35, "traffic": 50}
-_STEEPEST = 1.25  # height per row; 1 is a camera at head height
+_STEEPEST = {"retail": 1.25, "traffic": 0.8}  # height per row; 1 is a camera at the objects' height
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +35,7 @@ class SizeModel:
     per_row: float
     offset_px: float
     aspect: float  # width over height
+    least_height_px: float  # far below the objects that were seen, the line is not to be trusted
 
     def height_at(self, x: float, bottom: float) -> float:
         height = self.per_column * x + self.per_row * bottom + self.offset_px
@@ -52,61 +53,63 @@ class SizeLearner:
         self._fitted_count = 0
         self._model: SizeModel | None = None
 
-    def observe(self, blobs: Blobs) -> None:
-        if len(self._sightings) >= _MOST_SIGHTINGS or not len(blobs):
+    def observe(self, mask: Image) -> None:
+        if len(self._sightings) >= _MOST_SIGHTINGS or not mask.any():
             return
-        cut = cut_edges(blobs.boxes, self._picture)
-        # A blob cut only at the top still says that objects there are at least so tall.
-        whole = ~cut[:, [0, 2, 3]].any(axis=1)
-        solid = blobs.areas >= np.maximum(_LEAST_AREA_PX, _LEAST_FILL * sizes(blobs.boxes).prod(1))
-        for box in blobs.boxes[whole & solid].tolist():
-            self._sightings[tuple(int(edge // _CELL_PX) for edge in box)] = box
+        boxes, plainness = plain_figures(mask) if self._kind == "retail" else _solid_blobs(mask)
+        self.add(boxes, plainness)
+
+    def add(self, boxes: Floats, trust: Floats) -> None:
+        """`trust`, from 0 to about 0.5, says how surely each box is one whole object."""
+        # An object falls into many small fragments, so a vote grows with the box's size.
+        votes = trust * sizes(boxes).prod(axis=1) ** _VOTE_POWER[self._kind]
+        for box, vote in zip(boxes.tolist(), votes.tolist(), strict=True):
+            self._sightings[tuple(int(edge // _CELL_PX) for edge in box)] = [*box, vote]
 
     def model(self) -> SizeModel | None:
         """None until there is enough to go on. Fitted again as the evidence grows."""
         count = len(self._sightings)
         if count >= max(_LEAST_SIGHTINGS, 1.15 * self._fitted_count):
-            boxes = np.array(list(self._sightings.values()))
-            self._model, self._fitted_count = fit_sizes(boxes, self._kind, self._picture), count
+            rows = np.array(list(self._sightings.values()))
+            self._model = fit_sizes(rows[:, :4], rows[:, 4], self._kind, self._picture)
+            self._fitted_count = count
         return self._model
 
 
-def fit_sizes(boxes: Floats, kind: Kind, picture: Size) -> SizeModel:
+def _solid_blobs(mask: Image) -> tuple[Floats, Floats]:
+    """Blobs that are whole, and as solid as one vehicle."""
+    blobs = find_blobs(mask)
+    fill = blobs.areas / sizes(blobs.boxes).prod(axis=1)
+    whole = ~cut_edges(blobs.boxes, Size(*mask.shape[::-1])).any(axis=1)
+    chosen = whole & (blobs.areas >= _LEAST_AREA_PX) & (fill > _LEAST_FILL)
+    return blobs.boxes[chosen], np.minimum(fill[chosen] - _LEAST_FILL, 0.25)
+
+
+def fit_sizes(boxes: Floats, votes: Floats, kind: Kind, picture: Size) -> SizeModel:
     widths, heights = sizes(boxes).T
     places = np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3], np.ones(len(boxes))])
-    cut_top = cut_edges(boxes, picture)[:, 1]
-    # An object falls into many small fragments, so a blob's vote grows with its size.
-    votes = np.sqrt(heights * np.minimum(widths, heights))
-    if kind == "retail":
-        votes *= np.where(widths < heights, 1, 0.3)
 
-    def agreement(planes: Floats) -> Floats:
-        expected = np.maximum(planes @ places.T, 1)
-        miss = np.log(heights / expected)
-        miss = np.where(cut_top & (miss < 0), miss / 3, miss)
-        agreeing: Floats = np.exp(-0.5 * (miss / _SPREAD[kind]) ** 2)
+    def support(planes: Floats) -> Floats:
+        miss = np.log(heights / np.maximum(planes @ places.T, 1))
+        agreeing: Floats = votes * np.exp(-0.5 * (miss / _SPREAD[kind]) ** 2) + 1e-12
         return agreeing
 
-    trials = _trial_planes(places, heights, votes)
-    plane = trials[np.argmax(agreement(trials) @ votes)]
+    trials = _trial_planes(places, heights, votes, _STEEPEST[kind])
+    plane = trials[support(trials).sum(axis=1).argmax()]
     for _ in range(6):
-        targets = np.where(cut_top, np.maximum(heights, places @ plane), heights)
-        plane = _refit(plane, places, targets, agreement(plane) * votes, picture)
-    aspect = np.percentile(
-        widths / np.maximum(heights, places @ plane * cut_top),
-        _ASPECT_PERCENTILE[kind],
-        weights=agreement(plane) * votes + 1e-9,
-        method="inverted_cdf",
-    )
-    return SizeModel(float(plane[0]), float(plane[1]), float(plane[2]), float(aspect))
+        plane = _refit(plane, places, heights, support(plane), picture)
+    weights = support(plane)
+    aspect = np.percentile(widths / heights, 50, weights=weights, method="inverted_cdf")
+    low = np.percentile(heights, 25, weights=weights * heights, method="inverted_cdf")
+    return SizeModel(*plane.tolist(), float(aspect), 0.4 * float(low))
 
 
-def _trial_planes(places: Floats, heights: Floats, votes: Floats) -> Floats:
+def _trial_planes(places: Floats, heights: Floats, votes: Floats, steepest: float) -> Floats:
     """Level lines through pairs of sightings: cameras are rarely rolled far."""
     a, b = np.random.default_rng(0).choice(len(votes), (2, _TRIALS), p=votes / votes.sum())
     rows = places[:, 1]
     apart = rows[a] - rows[b]
-    slopes = np.clip((heights[a] - heights[b]) * apart / (apart**2 + 1), 0, _STEEPEST)
+    slopes = np.clip((heights[a] - heights[b]) * apart / (apart**2 + 1), 0, steepest)
     return np.column_stack([np.zeros(_TRIALS), slopes, heights[a] - slopes * rows[a]])
 
 
@@ -123,5 +126,5 @@ def _refit(
         offsets.T * weights @ offsets + stiffness,
         offsets.T * weights @ (heights - mean_height) + stiffness @ [0, plane[1]],
     )
-    slopes[1] = np.clip(slopes[1], 0, _STEEPEST)
+    slopes[1] = max(slopes[1], 0)
     return np.append(slopes, mean_height - slopes @ middle)

@@ -73,6 +73,7 @@ class Track:
     colour_weight: float = 0.0
 
     detected_s: float = -inf
+    looked_at_s: float = -inf
     class_votes: Floats = field(default_factory=lambda: np.zeros(len(CLASSES)))
     detector_hits: int = 0
     detector_misses: int = 0

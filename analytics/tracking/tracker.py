@@ -23,6 +23,7 @@ from analytics.tracking.sizes import SizeLearner
 from analytics.tracking.track import Step, Track, View
 from analytics.tracking.vehicles import Vehicles
 
+_MOST_TRACKS = 150  # bounds the cost of a frame that is all noise
 _LEAST_VISIBLE = 0.22
 _SURE_LIKENESS = 0.6  # with a detector's or an appearance tracker's word, enough without a mask
 _CROWDED = 0.06
@@ -73,8 +74,10 @@ class Tracker:
         blobs = find_blobs(view.mask)
         if view.time_s - self._sized_s >= _SIZES_EVERY_S:
             self._sized_s = view.time_s
-            self._sizes.observe(blobs)
+            self._sizes.observe(view.mask)
         sizes, tracks = self._sizes.model(), self.tracks
+        if sizes:
+            blobs = self._rules.blobs(blobs, sizes)
         for track in tracks:
             track.predict(elapsed_s, self._rules.jitter(track), sizes)
             track.x.position += view.shift_px[0] - self._shift_px[0]
@@ -123,7 +126,7 @@ class Tracker:
             situation.view, situation.blobs, situation.sizes, self.tracks, situation.boxes
         )
         births = self._rules.births(situation)
-        for box in self._catch_up(births, time_s):
+        for box in self._catch_up(births, time_s)[: max(_MOST_TRACKS - len(self.tracks), 0)]:
             self._spawn(box, situation)
 
     def _spawn(self, box: Box, situation: Situation) -> None:

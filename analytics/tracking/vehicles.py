@@ -7,14 +7,15 @@ import numpy as np
 
 from analytics.model.box import Box, Point, Size
 from analytics.tracking import silhouette
-from analytics.tracking.blobs import EDGE_MARGIN_PX, find_blobs
+from analytics.tracking.blobs import EDGE_MARGIN_PX, Blobs, find_blobs
 from analytics.tracking.boxes import area, as_array, clipped, share_inside, sizes, union
 from analytics.tracking.edges import free_edges
+from analytics.tracking.necks import cut_at_necks
 from analytics.tracking.rules import Situation
 from analytics.tracking.sizes import SizeModel
 from analytics.tracking.track import Track
 
-_LEAST_AREA_PX = 20
+_LEAST_AREA_PX = 30
 _SMALLEST_SHARE = 0.06  # of the usual vehicle's box: a pedestrian
 _WHOLE_SHARE = 0.35  # from this share a blob may be a vehicle of its own
 _ONE_VEHICLE = 1.3  # a box within this many usual ones may hold just one
@@ -28,6 +29,9 @@ class Vehicles:
     lost_after_s = 0.6
     covered_for_s = 3.0
     longest_rest_s = 600.0
+
+    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
+        return cut_at_necks(blobs, sizes)
 
     def jitter(self, track: Track) -> Point:
         jitter = 0.35 * track.extent + 0.5 * track.speed
@@ -84,6 +88,7 @@ class Vehicles:
             box
             for box in _gather(born, model)
             if area(box) >= max(_LEAST_AREA_PX, _SMALLEST_SHARE * _usual_area(model, box))
+            and _usual_area(model, box) >= 2 * _LEAST_AREA_PX
             and not any(_could_be_one(model, box, other) for other in taken)
         ]
 
@@ -181,7 +186,7 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
             whole = both
     settled = situation.view.time_s - track.born_s > _SETTLED_S
     visible = area(clipped(fit, situation.view.size))
-    limit = _SUDDEN_GROWTH * (1.5 if any(_cut(fit, situation.view.size)) else 1)
+    limit = _SUDDEN_GROWTH * (2 if any(_cut(fit.scaled(1.2), situation.view.size)) else 1)
     if settled and area(whole) > max(
         limit * visible, _ONE_VEHICLE * _usual_area(situation.sizes, whole)
     ):
