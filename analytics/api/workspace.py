@@ -22,6 +22,7 @@ from analytics.model.run import Progress, RunFacts, SavedScene
 from analytics.model.scene import Scene
 from analytics.model.settings import Kind, TrackerName
 from analytics.storage import jobs, runs, saved_scenes
+from analytics.storage.address import default_address
 from analytics.storage.database import Database
 
 
@@ -32,7 +33,7 @@ class Workspace:
     """
 
     def __init__(self, db: PathLike | None = None) -> None:
-        self.database = Database(os.fspath(db or os.getenv("GROUNDTRACE_DB") or "groundtrace.db"))
+        self.database = Database(os.fspath(db or default_address()))
         file = self.database.file or Path("groundtrace")
         folder = os.getenv("GROUNDTRACE_DATA") or file.with_name(f"{file.stem}-data")
         self.data_folder = Path(folder).resolve()

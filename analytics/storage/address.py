@@ -1,5 +1,6 @@
 """Turns what the user gives as a database into an engine, and names it without its password."""
 
+import os
 import re
 from pathlib import Path
 
@@ -10,6 +11,10 @@ from analytics.model.errors import InputError
 
 REMEDY = "Give a file's path, or a URL such as postgresql://user@host/database."
 CONNECT_TIMEOUT_S = 10
+
+
+def default_address() -> str:
+    return os.getenv("GROUNDTRACE_DB") or "groundtrace.db"
 
 
 def parse_address(address: str | Path) -> URL:

@@ -42,7 +42,7 @@ def bring_up_to_date(engine: Engine, file: Path | None) -> None:
             f"The database {shown_address(engine.url)} was written by a newer Groundtrace "
             f"(schema {found}). Install that release, or use another database."
         )
-    with _ALEMBIC_IN_USE, _sole_writer(engine, file) as connection:
+    with _ALEMBIC_IN_USE, sole_writer(engine) as connection:
         found = stored_revision(connection)  # another process may have got there first
         if found not in (None, HEAD):
             _back_up(connection, file, f"backup_{found}")
@@ -66,10 +66,11 @@ def stored_revision(connection: Connection) -> str | None:
 
 
 @contextmanager
-def _sole_writer(engine: Engine, file: Path | None) -> Iterator[Connection]:
+def sole_writer(engine: Engine) -> Iterator[Connection]:
+    """A transaction in which the schema can safely be changed."""
     with engine.connect() as connection:
         connection.detach()  # its settings must not return to the pool
-        if file:
+        if engine.dialect.name == "sqlite":
             _use_write_ahead_log(connection)
             # With foreign keys on, rebuilding a table would delete its children.
             connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
