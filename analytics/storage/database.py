@@ -77,6 +77,7 @@ class Database:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # transactions are begun explicitly, above
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # a deleted preview shows faces
 
 
 def _cause(error: DBAPIError) -> str:

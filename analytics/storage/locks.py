@@ -7,7 +7,7 @@ process dies. No heartbeat is needed, and a slow process is never mistaken for a
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import func, select
@@ -41,7 +41,8 @@ def is_locked(database: Database, run_id: int) -> bool:
 def discard_lock(database: Database, run_id: int) -> None:
     """Only for a run that is finished or deleted: nobody can need its lock again."""
     if database.file:
-        _lock_file(database.file, run_id).unlink(missing_ok=True)
+        with suppress(OSError):  # Windows keeps a file that its owner still has open
+            _lock_file(database.file, run_id).unlink()
 
 
 def _try_lock(database: Database, run_id: int, *, exclusive: bool) -> AbstractContextManager[bool]:
