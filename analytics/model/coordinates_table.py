@@ -20,6 +20,7 @@ _X_WORDS = {"x", "u", "e", "east", "easting", "eastings"} | _LONGITUDE_WORDS
 _Y_WORDS = {"y", "v", "n", "north", "northing", "northings"} | _LATITUDE_WORDS
 _FEET_WORDS = {"ft", "feet", "foot"}
 _METRE_WORDS = {"m", "metres", "meters", "utm"}
+_SUMMARY_WORDS = {"total", "totals", "grand total", "sum", "mean", "average"}
 _LAYOUT = (
     "Give one point to a row, in two columns (ground x, ground y) or four (image x, image y, "
     "ground x, ground y), or put these names above the columns."
@@ -41,6 +42,11 @@ class _Row:
     @property
     def numbers(self) -> int:
         return sum(map(is_number, self.cells))
+
+    @property
+    def is_summary(self) -> bool:
+        label = next(filter(None, self.cells), "")
+        return label.casefold().rstrip(":") in _SUMMARY_WORDS
 
     def resembles(self, point: "_Row") -> bool:
         pairs = zip(self.cells, point.cells, strict=False)
@@ -90,16 +96,18 @@ def _split_table(text: str) -> tuple[list[str], list[_Row]]:
     while first and filled[first - 1].resembles(filled[first]):
         first -= 1
     header = filled[first - 1].cells if first else []
-    return header, [row for row in filled[first:] if row.cells != header]
+    return header, [row for row in filled[first:] if row.cells != header and not row.is_summary]
 
 
 def _split(line: str, separator: str) -> list[str]:
     line = line.strip() if separator == " " else line
+    if bracketed := re.fullmatch(r"\s*[(\[]([^()\[\]]*)[)\]],?\s*", line):
+        line = bracketed[1]
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     except csv.Error as error:
         raise InputError(f"this is not a table of numbers ({error}). {_LAYOUT}") from error
-    return [cell.strip().strip("()[]") for cell in cells]
+    return [cell.strip() for cell in cells]
 
 
 def _words(label: str) -> set[str]:

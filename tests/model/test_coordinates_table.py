@@ -20,7 +20,7 @@ GROUND = [(0.5, -2.0), (1203.25, 4.0), (3.0, 12.5)]
         "  0.5   -2\n1203.25  4\n3 12.5",
         "(0.5, -2)\n(1203.25, 4)\n(3, 12.5)",
         "1,0.5,-2\n2,1203.25,4\n3,3,12.5",
-        "kerb,0.5,-2\ndrain,1203.25,4\npole,3,12.5",
+        "kerb,0.5,-2\ndrain,1203.25,4\npole,3,12.5\nTotal,1206.75,14.5",
         "\ufeffHigh Street survey 2026;;\n;;\nName;Y;X\nA;-2;0,5\n;;\nB;4;1203,25\nC;12,5;3",
         "Point,EASTING,NORTHING,Height\n7,0.5,-2,31\n9,1203.25,4,31\n4,3,12.5,32",
         "Vermessung Straße\nx;y\n0,5;-2\n1203,25;4\n3;12,5".encode("cp1252"),
@@ -64,6 +64,7 @@ def test_three_decimals_are_not_thousands_when_that_would_span_kilometres():
     [
         ("", "no row has two numbers"),
         ("x,y\n1,2\n3,four\n5,6", 'line 3, column 2: "four" is not a number'),
+        ("(2.5),1\n3,4\n5,6", "line 1, column 1"),
         ("1,2o\n3,4\n5,6", 'line 1, column 2: "2o"'),
         ("1,2\n3,\n5,6", "line 2, column 2: a number is missing"),
         ("5,2,7\n3,4,1\n9,9,9", "3 columns"),
