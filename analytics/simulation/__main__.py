@@ -13,23 +13,30 @@ from analytics.simulation.truth import true_crossings, true_visits, write_truth
 from analytics.simulation.world import Simulation
 
 _SIZE = Size(960, 540)
-_CRF = 27
 _SHOP_SEED = 3  # one in which a queue forms
+_CRF = 27  # both videos must fit in 5 MB
 
 
-def write_samples(folder: Path) -> None:
+def sample_road() -> Simulation:
     street = road("gantry", duration_s=60, size_px=_SIZE)
-    _write(street, folder / "road", Clock(datetime(2025, 5, 14, 8, 30), label="MILL ROAD (DRAWN)"))
-    write_truth(folder / "road" / "truth.csv", true_crossings(street))
+    return street.with_effects(Clock(datetime(2025, 5, 14, 8, 30), label="MILL ROAD (DRAWN)"))
+
+
+def sample_shop() -> Simulation:
     store = shop(_SHOP_SEED, duration_s=180, size_px=_SIZE, longest_stay_s=45, arrival_gap_s=16)
-    _write(store, folder / "shop", Clock(datetime(2025, 5, 14, 12, 15), label="SHOP FLOOR (DRAWN)"))
-    write_truth(folder / "shop" / "truth.csv", true_visits(store))
+    return store.with_effects(Clock(datetime(2025, 5, 14, 12, 15), label="SHOP FLOOR (DRAWN)"))
 
 
-def _write(simulation: Simulation, folder: Path, clock: Clock) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    simulation.with_effects(clock).write(folder / "video.mp4", crf=_CRF, keyframe_s=6)
-    (folder / "scene.json").write_text(scene_to_json(simulation.scene), encoding="utf-8")
+def write_samples(root: Path) -> None:
+    for name, simulation, events in (
+        ("road", sample_road(), true_crossings),
+        ("shop", sample_shop(), true_visits),
+    ):
+        folder = root / name
+        folder.mkdir(parents=True, exist_ok=True)
+        simulation.write(folder / "video.mp4", crf=_CRF, keyframe_s=6)
+        (folder / "scene.json").write_text(scene_to_json(simulation.scene), encoding="utf-8")
+        write_truth(folder / "truth.csv", events(simulation))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ GRASS: Colour = (74, 116, 92)
 WHITE_PAINT: Colour = (212, 216, 216)
 KERB_M = 3.7
 # How far each view sees along the street, with room for a bus and its shadow to leave it.
-_REACH_M: dict[View, Span] = {"gantry": (-17, 65), "roadside": (-20, 70), "window": (-29, 29)}
+_REACH_M: dict[View, Span] = {"gantry": (-26, 70), "roadside": (-22, 110), "window": (-29, 29)}
 _MIX = {"car": 0.68, "van": 0.16, "truck": 0.11, "bus": 0.05}
 _MIN_SPACING_M = 18.0  # between the middles of two vehicles in a lane
 _CLEAR_OF_ENDS_S = 2.0  # whether a crossing at the very start or end was filmed is arguable
