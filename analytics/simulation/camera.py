@@ -39,7 +39,7 @@ class Camera:
 
     @cached_property
     def _centre_px(self) -> Floats:
-        return (np.array(self.size_px) - 1) / 2
+        return np.array([(side - 1) / 2 for side in self.size_px])
 
     def depth_m(self, points_m: ArrayLike) -> Floats:
         return self._seen(points_m)[..., 2]
@@ -47,7 +47,8 @@ class Camera:
     def project(self, points_m: ArrayLike) -> Floats:
         """(..., 2) pixels of (..., 3) points, or of (..., 2) points on the ground."""
         seen = self._seen(points_m)
-        return self._centre_px + self.focal_px * seen[..., :2] / np.maximum(seen[..., 2:], NEAR_M)
+        offset: Floats = seen[..., :2] / np.maximum(seen[..., 2:], NEAR_M)
+        return self._centre_px + self.focal_px * offset
 
     def pixels(self, *points_m: Point) -> tuple[Point, ...]:
         """Points on the ground as a user would click them, to a hundredth of a pixel."""

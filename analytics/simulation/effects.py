@@ -199,7 +199,7 @@ def _part(picture: Image, region: Region) -> Image:
     left, top, right, bottom = (
         np.multiply(region, (width, height, width, height)).round().astype(int)
     )
-    return picture[top:bottom, left:right]
+    return picture[int(top) : int(bottom), int(left) : int(right)]
 
 
 @lru_cache(4)

@@ -114,7 +114,8 @@ def ring(centre_m: ArrayLike, radii_m: Span, axes: tuple[int, int] = (0, 1)) -> 
     """An ellipse in the plane of two axes."""
     points = np.zeros((_RING_POINTS, 3))
     points[:, axes] = _RING * radii_m
-    return points + np.asarray(centre_m)
+    points += np.asarray(centre_m)
+    return points
 
 
 def rounded(first: Floats, second: Floats, colour: Colour, layer: int = 1) -> Patch:
@@ -128,7 +129,7 @@ def shade(colour: Colour, gain: float) -> Colour:
 
 
 def pick(random: np.random.Generator, colours: Sequence[Colour]) -> Colour:
-    return colours[random.integers(len(colours))]
+    return colours[int(random.integers(len(colours)))]
 
 
 def _corners(x: Span, y: Span, z: float) -> Floats:

@@ -77,7 +77,7 @@ def _other_sizes(scans: Sequence[FileScan]) -> list[str]:
 def _key_frames(file: VideoFile) -> Ints:
     """The indices, in the recording, of the file's frames at which reading can start."""
     shown = file.packets.shown_index[file.packets.key_packet]
-    return file.first_frame + np.append(0, np.sort(shown[shown > 0]))
+    return np.append(file.first_frame, file.first_frame + np.sort(shown[shown > 0]))
 
 
 def _placed(scan: FileScan, start_s: float, first_frame: int, repeated: int) -> VideoFile:
