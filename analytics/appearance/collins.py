@@ -180,7 +180,7 @@ def peak_difference(likelihood: Floats, size: Size) -> float:
 def mean_shift(
     bins: Ints, tables: Floats, feature: int, x: float, y: float, width: int, height: int
 ) -> Point:
-    """Climb one feature's likelihood to its nearest summit, with a quadratic kernel on each band."""
+    """Climb one feature's likelihood to a summit, with a quadratic kernel on each band."""
     _, rows, columns = bins.shape
     reach_x, reach_y = width / 2, height / BANDS
     for _ in range(_MAX_STEPS):

@@ -41,5 +41,5 @@ def object_and_ring(window: Window, bins: Ints) -> tuple[Floats, Floats]:
 
 
 def object_probability(inside: Floats, ring: Floats) -> Floats:
-    """(BIN_COUNT,) float32: the chance that a pixel of each colour is the object's."""
+    """float32: the chance that a pixel of each colour is the object's."""
     return np.asarray(inside / (inside + ring + _UNSEEN_SHARE), np.float32)

@@ -28,15 +28,15 @@ _OBJECT_AREA = 1600  # pixels; a smaller object is enlarged, which gives SIFT mo
 _CONTEXT = 4  # pixels around the search, so that descriptors at its rim are whole
 _VIEW_MARGIN = Size(20, 20)
 _AGREEMENT = 0.2  # of the object's size: votes for the box that lie this near agree
-_SCALE_GAIN = 0.5  # share of a measured change of scale taken at once
-_MAX_SCALE_CHANGE = 1.25
+_SCALE_PRIOR = 4.0  # weighs as much as two dozen features spread over the box
 _FULL_SHARE = 0.45  # of the features on an object in plain sight count +1
 
 _SIDE_FACTORS = (1.0, 0.92, 1.08)
 _SHIFTS = np.linspace(-0.2, 0.2, 11)  # of the box's side
 _CELLS = 50  # of the integral image, along each side of the box
-_SHIFT_COST = 1.5  # τ, in shares of the box's features, for a move by its whole side
-_RESIZE_COST = 2.5  # and for a change of a side by a factor of e
+# τ, in shares of the box's features, for a change as large as the box.
+_CHANGE_COST = 0.3  # if they all count +1
+_DOUBT_COST = 3.0  # more if none does: a window would move or shrink just to shed its −1s
 _MIN_COSTED_COUNT = 10  # so that a few features cannot reshape the box for nothing
 
 
@@ -133,11 +133,10 @@ def _carry(points_px: Floats, places: Floats, last_px: Box, *, rescale: bool) ->
     offsets_px = places * (last_px.width, last_px.height)
     scale = 1.0
     if rescale:
-        before_px, now_px = _distances(offsets_px), _distances(points_px)
-        telling = before_px > min(last_px.width, last_px.height) / 3  # close pairs give noise
-        if telling.sum() >= 2 * MIN_FEATURES:
-            change = float(np.median(now_px[telling] / before_px[telling]))
-            scale = min(max(change, 1 / _MAX_SCALE_CHANGE), _MAX_SCALE_CHANGE) ** _SCALE_GAIN
+        before_px, now_px = offsets_px - offsets_px.mean(axis=0), points_px - points_px.mean(axis=0)
+        # Least squares, drawn towards no change where the features are few or close together.
+        prior = _SCALE_PRIOR * last_px.width * last_px.height
+        scale = float(((before_px * now_px).sum() + prior) / ((before_px**2).sum() + prior))
     x, y = np.median(points_px - scale * offsets_px, axis=0).tolist()
     return Box.around((x, y), last_px.width * scale, last_px.height * scale)
 
@@ -160,8 +159,10 @@ def best_window(points_px: Floats, is_object: Bools, last_px: Box, *, rescale: b
     low, high = np.rint((1 + shifts + [[-0.5], [0.5]] * factors) * _CELLS).astype(int)
     strips = sums[high] - sums[low]
     inside = strips[:, high] - strips[:, low]
-    count = max(int((np.abs(places) <= 0.5).all(axis=1).sum()), _MIN_COSTED_COUNT)
-    change = count * (_SHIFT_COST * np.abs(shifts) + _RESIZE_COST * np.abs(np.log(factors)))
+    in_last = (np.abs(places) <= 0.5).all(axis=1)
+    count = max(int(in_last.sum()), _MIN_COSTED_COUNT)
+    cost = _CHANGE_COST + _DOUBT_COST * (1 - is_object[in_last].sum() / count)
+    change = count * cost * (np.abs(shifts) + np.abs(np.log(factors)))
     down, across = np.unravel_index((inside - change[:, None] - change).argmax(), inside.shape)
     x, y = (last_px.centre + sides * (shifts[across], shifts[down])).tolist()
     return Box.around((x, y), *(sides * (factors[across], factors[down])).tolist())

@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from analytics.appearance.bands import BANDS, box_means
+from analytics.appearance.bands import BANDS, band_means
 from analytics.appearance.colours import BIN_COUNT, colour_bins, object_and_ring, object_probability
-from analytics.appearance.peaks import nearness, peak_offset
+from analytics.appearance.peaks import nearest_good_peak, nearness, peak_offset
 from analytics.appearance.scale import measure_rims, scale_step
 from analytics.appearance.tracker import Sighting, sighting_unless_lost
 from analytics.appearance.window import Window, cut_window, sampled_size, search_margin
@@ -43,7 +43,7 @@ class HistogramTracker:
         self._metric = metric
 
     def start(self, picture: Picture, box_px: Box) -> None:
-        self._size = sampled_size(box_px, _OBJECT_AREA)
+        self._size = sampled_size(box_px, _OBJECT_AREA, multiple=BANDS)
         self._first_view = cut_window(picture, box_px, self._size, _RING)
         self._first = self._recent = _observe(self._first_view)
         self._remodel()
@@ -54,15 +54,14 @@ class HistogramTracker:
         margin = search_margin(expected_px, self._size, radius_px)
         window = cut_window(picture, expected_px, self._size, margin)
         bins = colour_bins(window.bgr)
-        likelihood = self._weights.take(bins)
         if self._metric is None:
-            offset = self._climb(window, bins, likelihood)
+            offset = self._climb(window, bins)
         else:
             offset = self._search(window, bins, self._metric)
         box_px = window.moved_box(*offset)
         if rescale:
             first = self._weights.take(colour_bins(self._first_view.bgr))
-            rims = measure_rims(window, likelihood, offset)
+            rims = measure_rims(window, self._weights.take(bins), offset)
             box_px = box_px.scaled(scale_step(rims, measure_rims(self._first_view, first)))
         similarity = self._similarity(_histogram(window, bins, offset))
         score = (similarity - _CHANCE_SIMILARITY) / (1 - _CHANCE_SIMILARITY)
@@ -84,7 +83,7 @@ class HistogramTracker:
         """The Bhattacharyya coefficient Σ √(p·q), over the colours that tell the object apart."""
         return float((np.sqrt(candidate * self._model) @ self._weights).sum()) / self._model_mass
 
-    def _climb(self, window: Window, bins: Ints, likelihood: Floats) -> Point:
+    def _climb(self, window: Window, bins: Ints) -> Point:
         """Mean shift sees only what is under its kernel, so it also tries the likeliest box."""
         (centre_x, centre_y), (reach_x, reach_y) = window.centre, window.margin
 
@@ -98,7 +97,8 @@ class HistogramTracker:
             similarity = self._similarity(_histogram(window, bins, offset))
             return similarity * (1 - _EDGE_COST * distance**2)
 
-        means = box_means(likelihood, self._size)
+        by_band = object_probability(BANDS * self._model, self._recent[-1])
+        means = band_means(by_band.take(bins, axis=1), self._size).mean(axis=0)
         likeliest = peak_offset(means * nearness(means.shape, _EDGE_COST))
         nearest = summit((0, 0))
         if math.dist(nearest, likeliest) < _SAME_SUMMIT:
@@ -120,8 +120,7 @@ class HistogramTracker:
             return np.sqrt(histograms * self._weights).reshape(-1, self._model.size)
 
         fits = compare_histograms(levelled(candidates), levelled(self._model)[0], metric)
-        fits = fits.reshape(2 * steps_y + 1, -1)
-        x, y = peak_offset((fits - fits.min()) * nearness(fits.shape, _EDGE_COST))
+        x, y = nearest_good_peak(fits.reshape(2 * steps_y + 1, -1), _EDGE_COST)
         return x * _SEARCH_STRIDE, y * _SEARCH_STRIDE
 
 

@@ -22,7 +22,18 @@ def nearness(shape: tuple[int, ...], edge_cost: float) -> Floats:
 
 def peak_offset(scores: Floats) -> Point:
     """The highest point's (x, y) from the map's centre, to a fraction of a cell."""
-    column, row = cv2.minMaxLoc(scores)[3]
+    return _refined_offset(scores, *cv2.minMaxLoc(scores)[3])
+
+
+def nearest_good_peak(fits: Floats, edge_cost: float) -> Point:
+    """As `peak_offset`, where nearness chooses among the peaks but does not move them."""
+    heights = np.asarray(fits - fits.min(), np.float32)
+    is_peak = heights >= cv2.dilate(heights, np.ones((3, 3), np.uint8))
+    merits = (heights + 1e-9) * is_peak * nearness(fits.shape, edge_cost)
+    return _refined_offset(heights, *cv2.minMaxLoc(merits)[3])
+
+
+def _refined_offset(scores: Floats, column: int, row: int) -> Point:
     x = refine_peak(scores[row], column) - (scores.shape[1] - 1) / 2
     y = refine_peak(scores[:, column], row) - (scores.shape[0] - 1) / 2
     return x, y

@@ -24,6 +24,7 @@ _TRACKERS: dict[TrackerName, Callable[[], AppearanceTracker]] = {
     "collins": CollinsTracker,
     "gu": GuTracker,
 }
+TRACKER_NAMES = tuple(_TRACKERS)
 _WITH_METRIC: dict[TrackerName, Callable[[MatchMetric], AppearanceTracker]] = {
     "template": TemplateTracker,
     "histogram": HistogramTracker,

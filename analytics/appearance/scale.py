@@ -15,7 +15,7 @@ from analytics.model.box import Point
 
 _SCALES = np.array([0.6, 0.8, 1.0, 1.2, 1.5])  # bound the core, a gap, both rims and the ring
 _MIN_CONTRAST = 1.5  # of core to ring, below which colour says nothing about size
-_TOLERANCE = 0.25, 0.5  # least and most by which a rim must change, to outweigh a change of pose
+_TOLERANCE = 0.3  # by which a rim must change, to outweigh a change of pose
 _STEP = 1.01  # for each search: colour is weak evidence of size
 
 
@@ -41,7 +41,6 @@ def scale_step(now: Rims | None, first: Rims | None) -> float:
     """Grow if the object has spread into the outer rim; shrink if it has left the inner one."""
     if now is None or first is None:
         return 1.0
-    tolerance = min(max(first.inner - first.outer, _TOLERANCE[0]), _TOLERANCE[1])
-    has_grown = now.outer > first.outer + tolerance
-    has_shrunk = now.inner < first.inner - tolerance
+    has_grown = now.outer > first.outer + _TOLERANCE
+    has_shrunk = now.inner < first.inner - _TOLERANCE
     return _STEP ** (has_grown - has_shrunk)

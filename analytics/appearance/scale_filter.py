@@ -1,4 +1,4 @@
-"""An object's change of size, by a correlation filter along scale (after Danelljan et al., 2014)."""
+"""Change of size, by a correlation filter along scale (after Danelljan et al., 2014)."""
 
 import cv2
 import numpy as np

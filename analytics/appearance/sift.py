@@ -62,7 +62,7 @@ class Bag:
         self.rows = np.vstack([self.rows[: self._first_count], later])
 
     def nearest(self, descriptors: Floats) -> tuple[Floats, Floats]:
-        """For each descriptor, the cosine distance to its nearest neighbour, and that one's place."""
+        """Each descriptor's cosine distance to its nearest neighbour, and that one's place."""
         if not len(self.rows):
             return np.full(len(descriptors), _UNRELATED_DISTANCE), np.zeros((len(descriptors), 2))
         cosines = descriptors @ self.rows[:, :-2].T

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from analytics.appearance.peaks import nearness, peak_offset
+from analytics.appearance.peaks import nearest_good_peak
 from analytics.appearance.tracker import Sighting, sighting_unless_lost
 from analytics.appearance.window import cut_window, sampled_size, search_margin
 from analytics.model.arrays import Floats
@@ -64,8 +64,7 @@ class TemplateTracker:
     def _match(self, picture: Picture, box_px: Box, margin: Size) -> _Match:
         window = cut_window(picture, box_px, self._size, margin)
         fits = match_template(window.bgr.astype(np.float32), self._template, self._metric)
-        weighted = (fits - fits.min()) * nearness(fits.shape, _EDGE_COST)
-        return _Match(float(fits.max()), window.moved_box(*peak_offset(weighted)))
+        return _Match(float(fits.max()), window.moved_box(*nearest_good_peak(fits, _EDGE_COST)))
 
     def _rescaled(self, picture: Picture, box_px: Box) -> Box:
         scales = (1.0, 1 / _SCALE_STEP, _SCALE_STEP)

@@ -1,0 +1,130 @@
+"""What every tracker must do."""
+
+import numpy as np
+import pytest
+
+from analytics.appearance.follower import Follower
+from analytics.appearance.registry import choose_tracker, make_tracker
+from analytics.appearance.tracker import CONFIDENT_SCORE
+from analytics.model.errors import InputError
+from analytics.video.still import StillFrame
+from tests.appearance.stage import BLUE, GREEN, GREY, RED, at, cloth, figure, stage
+
+NAMES = ["template", "histogram", "collins", "gu", "auto"]
+WITH_METRICS = [(name, None) for name in NAMES] + [
+    ("template", "ssd"),
+    ("template", "sad"),
+    *(("histogram", metric) for metric in ("ncc", "ssd", "sad")),
+]
+
+
+def started(name, box=None, metric=None):
+    tracker, box = make_tracker(name, metric=metric), box or at(100)
+    tracker.start(stage((figure(), box)), box)
+    return tracker
+
+
+@pytest.mark.parametrize(("name", "metric"), WITH_METRICS)
+@pytest.mark.parametrize("scale", [0.45, 1.0, 2.0])
+def test_a_planted_shift_is_recovered_at_any_size(name, metric, scale):
+    first, moved = at(100, 100, scale), at(100 + 11 * scale, 100 - 7 * scale, scale)
+
+    sighting = started(name, first, metric).locate(
+        stage((figure(), moved)), expected_px=first, radius_px=20 * scale, rescale=False
+    )
+
+    assert sighting.box_px == pytest.approx(tuple(moved), abs=2.5 * scale)
+    assert sighting.box_px.height == pytest.approx(first.height)
+    assert sighting.score > 0.7
+    assert sighting.source.name.lower() == {"auto": "template"}.get(name, name)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_score_falls_as_the_object_is_hidden(name):
+    tracker, screen = started(name), cloth(GREEN, 30, 60, 7)
+
+    def score(screen_x):
+        picture = stage((figure(), at(100)), (screen, at(screen_x)))
+        sighting = tracker.locate(picture, expected_px=at(100), radius_px=12, rescale=False)
+        return sighting.score if sighting else None
+
+    assert score(200) > score(112) + 0.1
+    assert score(100) is None
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("growth", [0.65, 1.45])
+def test_the_box_follows_a_change_of_size(name, growth):
+    follower = Follower(make_tracker(name), at(100))
+    for step, scale in enumerate(np.geomspace(1, growth, 50)):
+        follower.step(stage((figure(), at(100 + step, 100, scale)), time_s=step / 25))
+
+    assert follower.box_px.height == pytest.approx(60 * growth, rel=0.17)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_look_alike_that_passes_does_not_steal_the_window(name):
+    follower = Follower(make_tracker(name), at(100))
+    for step in range(40):
+        own, twin = at(100 + 3 * step), at(220 - 3 * step, 112)
+        follower.step(stage((figure(seed=2), twin), (figure(), own), time_s=step / 25))
+
+    assert follower.box_px.centre == pytest.approx(own.centre, abs=4)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_hidden_object_is_coasted_after_and_found_again(name):
+    follower, wall = Follower(make_tracker(name), at(50)), cloth(GREEN, 80, 160, 3)
+    wall_box = at(170, 100, 2.7)
+    scores = [
+        follower.step(stage((figure(), at(50 + 4 * step)), (wall, wall_box), time_s=step / 25))
+        for step in range(56)
+    ]
+
+    assert scores[30] == 0
+    assert scores[-1] > CONFIDENT_SCORE
+    assert follower.box_px.centre == pytest.approx((270, 100), abs=4)
+
+
+@pytest.mark.parametrize(("name", "metric"), WITH_METRICS)
+def test_a_blank_picture_and_a_box_over_the_edge_give_finite_answers(name, metric):
+    blank, box = StillFrame(np.zeros((40, 40, 3), np.uint8)), at(2, 38, 0.2)
+    tracker = make_tracker(name, metric=metric)
+    tracker.start(blank, box)
+    tracker.learn(blank, box)
+
+    sighting = tracker.locate(blank, expected_px=box, radius_px=1e6)
+
+    assert sighting is None or np.isfinite([*sighting.box_px, sighting.score]).all()
+
+
+def test_only_correlation_keeps_a_template_through_a_change_of_light():
+    dimmed = StillFrame(stage((figure(), at(115))).bgr // 2)
+    sighting = started("template").locate(dimmed, expected_px=at(100), radius_px=25)
+
+    assert sighting.box_px.centre == pytest.approx((115, 100), abs=1)
+    assert sighting.score > 0.9
+
+
+@pytest.mark.parametrize("name", ["histogram", "collins"])
+def test_the_same_colours_upside_down_are_not_the_object(name):
+    picture = stage((figure(BLUE, RED), at(100)), (figure(), at(140)))
+
+    sighting = started(name).locate(picture, expected_px=at(105), radius_px=45)
+
+    assert sighting.box_px.centre == pytest.approx((140, 100), abs=3)
+
+
+def test_the_choice_of_tracker_follows_size_colour_and_texture():
+    def choice(sprite, scale):
+        return choose_tracker(stage((sprite, at(160, 100, scale))), at(160, 100, scale))
+
+    assert choice(figure(), 0.4) == "histogram"
+    assert choice(figure(), 1) == "collins"
+    assert choice(cloth(GREY, 30, 60, 5, contrast=20), 2) == "gu"
+    assert choice(cloth(GREY, 30, 60, 5, contrast=1), 2) == "histogram"
+
+
+def test_a_metric_is_refused_by_a_tracker_that_has_none():
+    with pytest.raises(InputError, match="collins tracker does not use the metric 'sad'"):
+        make_tracker("collins", metric="sad")
