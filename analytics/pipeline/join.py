@@ -11,7 +11,7 @@ from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Samples, Tracks
 from analytics.pipeline.segment import SegmentResult
-from analytics.tracking.finishing import detected_class, finish, is_object
+from analytics.tracking.finishing import detected_class, finish, objects_among
 from analytics.tracking.linking import LONGEST_GAP_S, link_across, link_fragments
 from analytics.tracking.tracklet import Tracklet
 
@@ -42,7 +42,7 @@ def join_segments(results: Iterable[SegmentResult], settings: AnalysisSettings) 
 def _finish_all(
     tracklets: list[Tracklet], track_ids: Iterator[int], settings: AnalysisSettings, size_px: Size
 ) -> Tracks:
-    objects = sorted(filter(is_object, tracklets), key=lambda tracklet: tracklet.start_s)
+    objects = sorted(objects_among(tracklets), key=lambda tracklet: tracklet.start_s)
     numbered = list(zip(objects, track_ids, strict=False))
     samples = [
         finish(tracklet, track_id, settings.kind, size_px) for tracklet, track_id in numbered

@@ -15,6 +15,7 @@ from analytics.tracking.blobs import cut_edges
 from analytics.tracking.boxes import as_array, best_pairs, overlaps, shared_areas, sizes
 from analytics.tracking.rules import Situation
 from analytics.tracking.scale import Scale
+from analytics.tracking.sizes import SizeLearner
 from analytics.tracking.track import Track
 
 _LOOK_EVERY_S = 0.19
@@ -26,7 +27,8 @@ _PLAIN_EXTENT_PX = 24  # in the network's input: from here on, not being detecte
 
 
 class Looker:
-    def __init__(self, settings: AnalysisSettings, scale: Scale) -> None:
+    def __init__(self, settings: AnalysisSettings, scale: Scale, sizes: SizeLearner) -> None:
+        self._sizes = sizes
         self._detector = Detector(str(settings.detector_path))
         self._scale = scale
         self._people_only = settings.kind == "retail"
@@ -50,6 +52,7 @@ class Looker:
         if region is None:
             return []
         boxes, scores, votes = self._detect(frame, region, situation)
+        self._sizes.observe_detections(boxes, scores)
         tracks, time_s = situation.tracks, frame.time_s
         shown = _shown(tracks, situation)
         agreement = overlaps(shown[:, None], boxes[None])

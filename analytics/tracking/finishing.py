@@ -10,10 +10,11 @@ from analytics.model.kernel import kernel
 from analytics.model.settings import Kind
 from analytics.model.tracks import CLASSES, Flag, Samples, Source
 from analytics.tracking.boxes import centres, sizes
-from analytics.tracking.tracklet import Tracklet
+from analytics.tracking.tracklet import TRAITS, Tracklet
 
 _LEAST_SAMPLES = 4
 _LEAST_TRAVEL = 0.7  # in the object's own extents
+_SURE_DETECTION = 0.4  # the mean score over all looks at which even a still object is believed
 _SMOOTHING_S = {"retail": 0.3, "traffic": 0.12}
 _UPRIGHT = 1.7  # height over width from which an object in traffic is given a head
 
@@ -23,13 +24,22 @@ def detected_class(tracklet: Tracklet) -> str | None:
     return CLASSES[int(votes.argmax())] if votes.any() else None
 
 
-def is_object(tracklet: Tracklet) -> bool:
-    """Leaves, clocks and screens change, but go nowhere."""
-    samples, hits = tracklet.samples, tracklet.traits["detector_hits"]
-    if len(samples) < _LEAST_SAMPLES:
-        return False
-    if hits >= 3 and hits > tracklet.traits["detector_misses"] / 2:
-        return True
+def objects_among(tracklets: list[Tracklet]) -> list[Tracklet]:
+    """Leaves, clocks and screens change but go nowhere. A detector may confirm or overrule."""
+    long_enough = [tracklet for tracklet in tracklets if len(tracklet.samples) >= _LEAST_SAMPLES]
+    travelled = np.array([_travels(tracklet.samples) for tracklet in long_enough], bool)
+    traits = np.array([tracklet.traits for tracklet in long_enough], TRAITS)
+    hits, misses = traits["detector_hits"], traits["detector_misses"]
+    sureness = traits["class_votes"].sum(axis=1) / np.maximum(hits + misses, 1)
+    confirmed = (hits >= 3) & (sureness > _SURE_DETECTION)
+    # From some views, straight down for one, a detector sees little: then its silence means nothing.
+    sees_well = hits[travelled].sum() > misses[travelled].sum()
+    overruled = sees_well & (misses >= 2) & (hits < 0.25 * misses)
+    kept = confirmed | (travelled & ~overruled)
+    return [tracklet for tracklet, keep in zip(long_enough, kept, strict=True) if keep]
+
+
+def _travels(samples: Samples) -> bool:
     boxes = samples.box_px
     # Both of a pair of edges must move: a patch that grows or shrinks is not travelling.
     travel = np.minimum(np.ptp(boxes[:, :2], axis=0), np.ptp(boxes[:, 2:], axis=0))

@@ -23,10 +23,15 @@ _LEAST_SIGHTINGS = 5
 _MOST_SIGHTINGS = 1500
 _CELL_PX = 6  # sightings alike in place and size count once, so a stayer cannot outvote the rest
 _VOTE_POWER = {"retail": 0.9, "traffic": 0.6}  # of the area; a few buses must not outvote the cars
+_USUAL_SLOPE = 0.35  # assumed where the objects all stand on about one row
+_ENOUGH_DETECTIONS = 12  # from here on, a detector's boxes replace the mask's
 _TRIALS = 150
 # People differ in height far less than vehicles do.
 _SPREAD = {"retail": 0.09, "traffic": 0.2}
 _STEEPEST = {"retail": 1.25, "traffic": 0.8}  # height per row; 1 is a camera at the objects' height
+
+
+_Sightings = dict[tuple[int, ...], list[float]]  # a box and its vote, by the box's cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,22 +54,31 @@ class SizeLearner:
     def __init__(self, kind: Kind, picture: Size) -> None:
         self._kind = kind
         self._picture = picture
-        self._sightings: dict[tuple[int, ...], list[float]] = {}
-        self._fitted_count = 0
+        self._sightings: _Sightings = {}
+        self._by_detector: _Sightings = {}
+        self._fitted_count = self._detected = 0
         self._model: SizeModel | None = None
 
     def observe(self, mask: Image) -> None:
-        if len(self._sightings) >= _MOST_SIGHTINGS or not mask.any():
+        if self._detected >= _ENOUGH_DETECTIONS or len(self._sightings) >= _MOST_SIGHTINGS:
             return
         boxes, plainness = plain_figures(mask) if self._kind == "retail" else _solid_blobs(mask)
-        self.add(boxes, plainness)
+        self._add(self._sightings, boxes, plainness)
 
-    def add(self, boxes: Floats, trust: Floats) -> None:
-        """`trust`, from 0 to about 0.5, says how surely each box is one whole object."""
+    def observe_detections(self, boxes: Floats, scores: Floats) -> None:
+        chosen = (scores > 0.5) & ~cut_edges(boxes, self._picture).any(axis=1)
+        if self._detected < _ENOUGH_DETECTIONS <= self._detected + chosen.sum():
+            self._sightings, self._fitted_count = self._by_detector, 0
+        self._detected += int(chosen.sum())
+        if len(self._by_detector) < _MOST_SIGHTINGS:
+            self._add(self._by_detector, boxes[chosen], scores[chosen])
+
+    def _add(self, sightings: _Sightings, boxes: Floats, trust: Floats) -> None:
+        """`trust` says how surely each box is one whole object."""
         # An object falls into many small fragments, so a vote grows with the box's size.
         votes = trust * sizes(boxes).prod(axis=1) ** _VOTE_POWER[self._kind]
         for box, vote in zip(boxes.tolist(), votes.tolist(), strict=True):
-            self._sightings[tuple(int(edge // _CELL_PX) for edge in box)] = [*box, vote]
+            sightings[tuple(int(edge // _CELL_PX) for edge in box)] = [*box, vote]
 
     def model(self) -> SizeModel | None:
         """None until there is enough to go on. Fitted again as the evidence grows."""
@@ -97,7 +111,7 @@ def fit_sizes(boxes: Floats, votes: Floats, kind: Kind, picture: Size) -> SizeMo
     trials = _trial_planes(places, heights, votes, _STEEPEST[kind])
     plane = trials[support(trials).sum(axis=1).argmax()]
     for _ in range(6):
-        plane = _refit(plane, places, heights, support(plane), picture)
+        plane = _refit(places, heights, support(plane), picture)
     weights = support(plane)
     aspect = np.percentile(widths / heights, 50, weights=weights, method="inverted_cdf")
     low = np.percentile(heights, 25, weights=weights * heights, method="inverted_cdf")
@@ -113,18 +127,16 @@ def _trial_planes(places: Floats, heights: Floats, votes: Floats, steepest: floa
     return np.column_stack([np.zeros(_TRIALS), slopes, heights[a] - slopes * rows[a]])
 
 
-def _refit(
-    plane: Floats, places: Floats, heights: Floats, weights: Floats, picture: Size
-) -> Floats:
+def _refit(places: Floats, heights: Floats, weights: Floats, picture: Size) -> Floats:
     """Weighted least squares of relative errors, with slopes held back where data are narrow."""
-    weights = weights / heights**2 + 1e-12
+    weights = weights / heights
     weights /= weights.sum()
     middle, mean_height = weights @ places[:, :2], weights @ heights
     offsets = places[:, :2] - middle
-    stiffness = np.diag([(0.06 * picture.width) ** 2, (0.01 * picture.height) ** 2])
+    stiffness = np.diag([(0.06 * picture.width) ** 2, (0.04 * mean_height) ** 2])
     slopes = np.linalg.solve(
         offsets.T * weights @ offsets + stiffness,
-        offsets.T * weights @ (heights - mean_height) + stiffness @ [0, plane[1]],
+        offsets.T * weights @ (heights - mean_height) + stiffness @ [0, _USUAL_SLOPE],
     )
     slopes[1] = max(slopes[1], 0)
     return np.append(slopes, mean_height - slopes @ middle)
