@@ -1,78 +1,204 @@
-"""What has changed in each frame."""
+"""What has changed in each frame, once the camera's own motion and the light are taken out."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from analytics.detection.mixture import FULL_PACE, Gaussian, Mixture
+from analytics.detection.background import Background
+from analytics.detection.camera import STILL, View, shifted, steadied
+from analytics.detection.evidence import surprise_of
+from analytics.detection.exposure import (
+    MAJORITY,
+    Exposure,
+    is_blank,
+    is_other_light,
+    match_exposure,
+    median_gain,
+    probes,
+    switched_infrared,
+)
+from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, segment
+from analytics.detection.ghosts import GHOST_SHARE, edges, outline_shares
+from analytics.detection.mixture import FULL_PACE, Gaussian
+from analytics.detection.relight import relit_mixture
+from analytics.detection.silhouettes import WIDE_SQUARE
+from analytics.detection.spell import Spell
 from analytics.model.arrays import Floats, Image
-from analytics.model.box import Box, Point, Size
+from analytics.model.box import Box, Point
 from analytics.model.coverage import CoverageState
 from analytics.model.frame import Frame
 
-FOREGROUND, SHADOW = 255, 127
-MEMORY_S = 60.0
+__all__ = ["FOREGROUND", "SHADOW", "Change", "ChangeDetector"]
+
+# At this pace, still foreground that no track protects becomes background in about 25 s.
+SLOW_PACE = 24
+# How often a lost view is searched for, and other spells are tried.
+RETRY_S = 0.5
+# A view that is not recognised is still analysed if this share of it has the floor's colour.
+FAMILIAR = 0.6
+# A lorry may fill the picture for this long. After that, the camera has been turned.
+BLOCKED_S = 3.0
+# An object hides edges and colours alike. New light leaves this much more of the edges.
+RELIT_LEAD = 0.2
+SPELLS_TRIED = 4
+BOX_MARGIN_PX = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
     mask: Image  # (h, w) uint8 at the working size: 255 foreground, 127 shadow, 0 background
     shift_px: Point  # where the camera has moved the picture, in working pixels
-    state: CoverageState
+    state: CoverageState  # the mask is empty unless this is "analysed"
 
 
-def foreground(yuv: Image, mixture: Mixture) -> Image:
-    floor = mixture.accepted[0].reshape(4, *yuv.shape[1:])
-    y, cb, cr = (cv2.absdiff(yuv[c], floor[c]) for c in range(3))
-    apart = cv2.addWeighted(y, 1, cv2.max(cb, cr), 2, 0)
-    raw = cv2.compare(apart, cv2.max(floor[3], np.full_like(y, 18)), cv2.CMP_GT)
-    return cv2.morphologyEx(cv2.medianBlur(raw, 3), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+@dataclass(frozen=True, slots=True)
+class _Fit:
+    """How a frame lies on a background."""
+
+    view: View
+    steady: Image  # the frame, moved back
+    exposure: Exposure
+    agreement: float  # the share of it that has the floor's colour
+    switched_infrared: bool
+
+    @property
+    def is_lit_alike(self) -> bool:
+        return self.agreement >= MAJORITY and not self.switched_infrared
 
 
 class ChangeDetector:
-    def __init__(self, mixture: Mixture, size: Size, start_s: float) -> None:
-        self._mixture, self._size, self._learned_s = mixture, size, start_s
+    """Call `detect` and then `learn` for each frame, in order of time.
+
+    Boxes and masks are in working pixels, in the frame's own coordinates.
+    """
+
+    def __init__(self, spells: Sequence[Spell], start_s: float) -> None:
+        self._spells = spells
+        self._spell: Spell | None = None
+        self._adopt(min(spells, key=lambda spell: spell.seconds_from(start_s)), start_s)
+        self._shift_px, self._exposure = STILL, Exposure()
+        self._time_s, self._retried_s, self._seen_s = start_s, -math.inf, -math.inf
+        self._state: CoverageState = "analysed"
+        # The latest frame and its mask, in the background's view and light.
+        self._yuv = self._background.floor.copy()
+        self._mask = np.zeros_like(self._yuv[0])
 
     @property
     def background(self) -> Image:
-        return self._mixture.accepted[0, :3].reshape(3, self._size.height, self._size.width)
+        """(3, h, w) the empty scene as it is now believed to be, before any shift or gain."""
+        return self._background.floor
 
     def detect(self, frame: Frame) -> Change:
-        self._yuv, self._time_s = frame.yuv, frame.time_s
-        self._mask = foreground(frame.yuv, self._mixture)
-        return Change(self._mask, (0.0, 0.0), "analysed")
+        self._time_s, yuv = frame.time_s, frame.yuv
+        fit = self._fit(
+            yuv, self._background.landmarks.locate(yuv[0], self._exposure.gain, self._shift_px)
+        )
+        self._state = "analysed"
+        if not (fit.view.is_recognised and fit.is_lit_alike) or self._seen_s == -math.inf:
+            fit = self._recover(yuv, fit)
+        if self._state != "analysed":
+            return Change(np.zeros_like(self._mask), self._shift_px, self._state)
+        self._shift_px, self._exposure, self._seen_s = fit.view.shift_px, fit.exposure, frame.time_s
+        self._yuv, background = fit.exposure.undo(fit.steady), self._background
+        surprise = surprise_of(self._yuv, background.mixture.accepted, gain=fit.exposure.gain)
+        mask = self._mask = segment(self._yuv, background.floor, surprise, background.restless)
+        if self._shift_px != STILL:
+            mask = shifted(mask, self._shift_px, np.zeros_like(mask), exact=True)
+        return Change(mask, self._shift_px, "analysed")
 
     def learn(self, protected_boxes: Floats) -> None:
-        if self._time_s - self._learned_s < 0.4:
+        """Learn the latest frame, but not the foreground inside the (n, 4) boxes."""
+        if self._state != "analysed":
             return
-        pace = np.full_like(self._mask, FULL_PACE)
-        for box in protected_boxes:
-            pace[_window(Box(*box))] = 0
-        rate = -math.expm1((self._learned_s - self._time_s) / MEMORY_S)
-        self._mixture.update(self._yuv.reshape(3, -1), pace.ravel(), rate, 0, self._mixture.tiles)
-        self._mixture.rank(0, self._mixture.tiles)
-        self._learned_s = self._time_s
+        covered = cv2.dilate(foreground_of(self._mask), WIDE_SQUARE)
+        slow = covered & ~self._background.restless
+        pace = (slow & SLOW_PACE) | (~slow & FULL_PACE)
+        for box in protected_boxes.tolist():
+            window = self._window(Box(*box))
+            pace[window] = ~covered[window] & SLOW_PACE
+        self._background.learn(self._yuv, pace, self._time_s)
 
     def absorb(self, box: Box) -> None:
-        pixels = np.arange(self._mask.size).reshape(self._mask.shape)[_window(box)].ravel()
-        self._mixture.replace(pixels, Mixture.of_floor(self._yuv.reshape(3, -1)[:, pixels], 6.0))
+        """Make the foreground inside `box` background from now on."""
+        where, window = np.zeros(self._mask.shape, bool), self._window(box)
+        where[window] = cv2.dilate(self._mask, WIDE_SQUARE)[window] > 0
+        self._background.absorb(self._yuv, where)
 
     def is_ghost(self, box: Box) -> bool:
-        window, square = _window(box), np.ones((3, 3), np.uint8)
-        if not self._mask[window].any():
+        """Whether the foreground in `box` is the place that something has left."""
+        rows, columns = self._window(box)
+        if not self._mask[rows, columns].any():
             return False
-        outline, now, before = (
-            cv2.morphologyEx(plane[window], cv2.MORPH_GRADIENT, square)
-            for plane in (self._mask, self._yuv[0], self.background[0])
+        regions, shares = outline_shares(
+            foreground_of(self._mask[rows, columns]),
+            edges(self._yuv[:, rows, columns]),
+            edges(self.background[:, rows, columns]),
         )
-        return bool(cv2.mean(before, outline)[0] > 1.5 * cv2.mean(now, outline)[0])
+        areas = regions.areas()
+        return bool(shares @ areas < GHOST_SHARE * areas.sum())
 
     def gaussians_at(self, x: int, y: int) -> list[Gaussian]:
-        return self._mixture.gaussians(y * self._size.width + x)
+        """The mixture at a pixel of `background`, the floor first."""
+        return self._background.gaussians_at(x, y)
 
+    def _window(self, box: Box) -> tuple[slice, slice]:
+        (x, y), margin = self._shift_px, BOX_MARGIN_PX
+        padded = (
+            box.left - x - margin,
+            box.top - y - margin,
+            box.right - x + margin,
+            box.bottom - y + margin,
+        )
+        left, top, right, bottom = (max(0, round(edge + 0.5)) for edge in padded)
+        return slice(top, bottom), slice(left, right)
 
-def _window(box: Box) -> tuple[slice, slice]:
-    left, top, right, bottom = (max(0, round(edge + 0.5)) for edge in box)
-    return slice(max(0, top - 2), bottom + 2), slice(max(0, left - 2), right + 2)
+    def _adopt(self, spell: Spell, time_s: float) -> None:
+        self._spell, self._background = spell, Background(spell.mixture(), spell.restless, time_s)
+
+    def _fit(self, yuv: Image, view: View, floor: Image | None = None) -> _Fit:
+        floor = self.background if floor is None else floor
+        steady = steadied(yuv, view.shift_px, floor)
+        seen, expected = probes(steady), probes(floor)
+        exposure, agreement = match_exposure(seen, expected, self._exposure)
+        return _Fit(view, steady, exposure, agreement, switched_infrared(seen, expected))
+
+    def _recover(self, yuv: Image, fit: _Fit) -> _Fit:
+        """Explain a frame that does not fit by a knock or by other light, or else set the state."""
+        seen, expected = probes(yuv), probes(self.background)
+        if is_blank(seen) and not is_blank(expected):
+            self._state = "blinded"
+            return fit
+        if self._time_s - self._retried_s >= RETRY_S:
+            self._retried_s = self._time_s
+            gain = median_gain(seen, expected)
+            fit = self._fit(yuv, self._background.landmarks.search(yuv[0], gain, self._shift_px))
+            if not fit.is_lit_alike and self._relight(yuv, fit, is_other_light(seen, expected)):
+                self._exposure = Exposure()
+                return self._fit(yuv, View(fit.view.shift_px, 1.0))
+        if not fit.view.is_recognised and fit.agreement < FAMILIAR:
+            self._state = "blinded" if self._time_s - self._seen_s < BLOCKED_S else "camera_moved"
+        return fit
+
+    def _relight(self, yuv: Image, fit: _Fit, other_light: bool) -> bool:
+        """Change to a background that suits the frame's light, if it is the light that changed."""
+        for spell in sorted(self._spells, key=lambda each: each.seconds_from(self._time_s))[
+            :SPELLS_TRIED
+        ]:
+            if spell is not self._spell:
+                tried = self._fit(yuv, fit.view, spell.floor)
+                if tried.is_lit_alike and tried.agreement >= FAMILIAR:
+                    self._adopt(spell, self._time_s)
+                    return True
+        edges_remain = fit.view.is_recognised and fit.view.match > fit.agreement + RELIT_LEAD
+        if not (edges_remain or fit.switched_infrared or (other_light and fit.view.is_recognised)):
+            return False
+        occupied = cv2.dilate(foreground_of(self._mask), WIDE_SQUARE, iterations=2)
+        mixture = relit_mixture(fit.steady, self.background, occupied)
+        self._spell, self._background = (
+            None,
+            Background(mixture, self._background.restless, self._time_s),
+        )
+        return True

@@ -8,6 +8,8 @@ from analytics.model.kernel import kernel
 
 # Two samples further apart than this (grey levels, summed over channels) are not one colour.
 SAME_COLOUR = 20
+# A colour that matters comes more than once, so not every sample need be tried as a candidate.
+MOST_CANDIDATES = 25
 # The seed counts for this many samples, so that the first few cannot drag it away.
 SEED_SAMPLES = 4
 # Tiles fitted at a time, so that their state stays in the cache across all samples.
@@ -16,10 +18,11 @@ BATCH_TILES = 16
 u8 = np.uint8
 
 
-def commonest_colour(samples: Image, votes: Image) -> Image:
-    """(3, P) each pixel's colour with the most `votes` (N, P) near it in `samples` (N, 3, P)."""
-    colour = np.empty(samples.shape[1:], u8)
-    _commonest(samples, votes, colour)
+def commonest_colour(samples: Image, votes: Image | None = None) -> Image:
+    """(3, ...) each pixel's colour with the most `votes` (N, ...) near it in `samples` (N, 3, ...)."""
+    votes = np.ones_like(samples[:, 0]) if votes is None else votes
+    colour, count = np.empty(samples.shape[1:], u8), len(samples)
+    _commonest(samples.reshape(count, 3, -1), votes.reshape(count, -1), colour.reshape(3, -1))
     return colour
 
 
@@ -45,7 +48,7 @@ def _commonest(samples: Image, votes: Image, colour: Image) -> None:
     support, best = np.empty(span, np.uint16), np.empty(span, np.uint16)
     for start in range(0, samples.shape[2], span):
         count = min(samples.shape[2] - start, span)
-        for a in range(len(samples)):
+        for a in range(0, len(samples), 1 + len(samples) // MOST_CANDIDATES):
             ya, ba, ra = samples[a, 0, start:], samples[a, 1, start:], samples[a, 2, start:]
             for i in range(count):
                 support[i] = 0
@@ -59,7 +62,7 @@ def _commonest(samples: Image, votes: Image, colour: Image) -> None:
                     dr = u8(max(ra[i], rb[i]) - min(ra[i], rb[i]))
                     apart = np.uint16(dy + u8(CHROMA_WEIGHT) * max(db, dr))
                     near = np.uint16(SAME_COLOUR - min(apart, np.uint16(SAME_COLOUR)))
-                    support[i] += np.uint16(near * vote[i])
+                    support[i] += np.uint16((near >> 1) * vote[i])
             for channel in range(3):
                 candidate, into = samples[a, channel, start:], colour[channel, start:]
                 for i in range(count):

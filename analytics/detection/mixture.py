@@ -19,7 +19,7 @@ BACKGROUND_SHARE = 0.85
 # Light changes brightness far more than hue, so a step in Cb or Cr counts double.
 CHROMA_WEIGHT = 2.0
 # Compression drives the measured deviation of a still pixel to zero.
-MIN_SIGMA = 3.0
+MIN_SIGMA = 3.5
 MAX_SIGMA = 40.0
 NEW_SIGMA = 12.0
 SIGMA_STEPS = 4.0  # σ is stored in bytes, in quarters of a grey level
@@ -127,7 +127,7 @@ def _update(state: Floats, colours: Image, pace: Image, rate: float, first: int,
         for i in range(count):
             work[_RATE + i] = rate * f32(paces[i])
             work[_NEAREST + i] = work[_WEAKEST + i] = f32(1e9)
-            work[_WINNER + i] = f32(-1)
+            work[_WINNER + i] = work[_LOSER + i] = f32(-1)
             work[_TOTAL + i] = f32(0)
 
         # The nearest component within reach wins; the weakest stands by to be replaced.
@@ -141,12 +141,13 @@ def _update(state: Floats, colours: Image, pace: Image, rate: float, first: int,
                 weight, nearest, weakest = run[WEIGHT + i], work[_NEAREST + i], work[_WEAKEST + i]
                 winner, loser = work[_WINNER + i], work[_LOSER + i]
                 reach = f32(MATCH_SIGMAS**2) * run[VARIANCE + i]
-                wins = (distance < min(reach, nearest)) & (weight > 0)
-                work[_NEAREST + i] = distance if wins else nearest
-                work[_WINNER + i] = index if wins else winner
-                loses = (weight < weakest) & (k > 0)
-                work[_WEAKEST + i] = weight if loses else weakest
-                work[_LOSER + i] = index if loses else loser
+                distance = distance if (distance < reach) & (weight > 0) else f32(1e9)
+                weight = weight if k else f32(1e9)
+                # min and max, since "keep the old value" compiles to a masked store, which is slow.
+                work[_NEAREST + i] = min(nearest, distance)
+                work[_WINNER + i] = max(winner, index if distance < nearest else f32(-1))
+                work[_WEAKEST + i] = min(weakest, weight)
+                work[_LOSER + i] = max(loser, index if weight < weakest else f32(-1))
 
         for k in range(state.shape[1]):
             run, index = state[tile, k], f32(k)

@@ -37,7 +37,7 @@ def change_masks(
         settings = AnalysisSettings(kind)
         tracking = TrackingPass(survey or survey_recording(recording, settings), settings, start_s)
     else:
-        baseline = BASELINES[method](_opening_frames(recording, size), WINDOW_STEP_S)
+        baseline = BASELINES[method](opening_frames(recording, size), WINDOW_STEP_S)
     with closing(read_frames(recording, working_size=size, start_s=start_s, end_s=end_s)) as frames:
         for frame in frames:
             if method == "gmm":
@@ -70,7 +70,8 @@ def enlarged(mask: Image, size: Size) -> Image:
     return cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _opening_frames(recording: Recording, size: Size) -> list[Image]:
+def opening_frames(recording: Recording, size: Size) -> list[Image]:
+    """The pictures from which the baselines start."""
     with closing(
         read_frames(recording, working_size=size, max_rate_hz=1 / WINDOW_STEP_S)
     ) as frames:

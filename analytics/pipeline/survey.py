@@ -2,20 +2,40 @@
 
 import io
 import math
+import zlib
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
 
 import cv2
 import numpy as np
 
-from analytics.detection.change import ChangeDetector, foreground
-from analytics.detection.fitting import commonest_colour, fit_mixture
-from analytics.detection.mixture import Mixture
-from analytics.model.arrays import Floats, Image
+from analytics.detection.change import ChangeDetector
+from analytics.detection.empty_luma import SourceView, empty_luma
+from analytics.detection.evidence import surprise_of
+from analytics.detection.exposure import is_blank, probes
+from analytics.detection.foreground import foreground_of, segment
+from analytics.detection.spell import Spell, bring_together, fit_spell, split_by_lighting
+from analytics.model.arrays import Image
 from analytics.model.box import Size
+from analytics.model.errors import InputError
+from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
 from analytics.video.reader import sparse_frames
 
+# A long recording is surveyed in stretches, since the sun's shadows and the furniture move.
+STRETCH_S = 1800.0
+MOST_STRETCHES = 24
+SAMPLES_PER_STRETCH = 48
+SPELLS_PER_STRETCH = 3
+MOST_SAMPLE_MASKS = 96
+# Only so many pixels of source-size samples are held at a time.
+SOURCE_PIXELS_HELD = 50_000_000
+# The empty scene is held as JPEG, at a quality whose error is below a camera's noise.
+JPEG_QUALITY = 97
 WORKING_PIXELS = 480 * 270
 # A whole-number reduction is quicker and sharper, and worth this much more or less area.
 WHOLE_REDUCTION_SLACK = 0.16
@@ -32,10 +52,10 @@ def choose_working_size(source: Size) -> Size:
     return Size(width, height)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
-    fields: Floats
-    luma: Image
+    spells: tuple[Spell, ...]  # in order of time, all in the view of the first
+    empty_jpegs: tuple[bytes, ...]  # each spell's empty scene, grey, at the source's size
     sample_masks: Image  # (n, h, w) uint8, 255 for foreground
 
     @property
@@ -43,32 +63,133 @@ class Survey:
         return Size(self.sample_masks.shape[2], self.sample_masks.shape[1])
 
     def change_detector(self, start_s: float) -> ChangeDetector:
-        return ChangeDetector(Mixture(self.fields), self.working_size, start_s)
+        return ChangeDetector(self.spells, start_s)
 
     def empty_luma_at(self, time_s: float) -> Image:
-        return self.luma
+        """The empty scene's grey levels at the source's size. Read only."""
+        away_s = [spell.seconds_from(time_s) for spell in self.spells]
+        return _decoded(self.empty_jpegs[away_s.index(min(away_s))])
 
     def empty_scene_bgr(self) -> Image:
-        planes = self.fields[0, 2:4].astype(np.uint8).reshape(2, *self.sample_masks.shape[1:])
-        cb, cr = (cv2.resize(plane, self.luma.shape[::-1]) for plane in planes)
-        return cv2.cvtColor(cv2.merge([self.luma, cr, cb]), cv2.COLOR_YCrCb2BGR)
+        """The empty scene at the source's size, in its brightest spell."""
+        index = int(np.argmax([spell.floor[0].mean() for spell in self.spells]))
+        luma = _decoded(self.empty_jpegs[index])
+        cb, cr = (cv2.resize(plane, luma.shape[::-1]) for plane in self.spells[index].floor[1:])
+        return cv2.cvtColor(cv2.merge([luma, cr, cb]), cv2.COLOR_YCrCb2BGR)
 
     def to_bytes(self) -> bytes:
         stored = io.BytesIO()
-        np.savez(stored, fields=self.fields, luma=self.luma, sample_masks=self.sample_masks)
+        np.savez(
+            stored,
+            times_s=[(spell.start_s, spell.end_s) for spell in self.spells],
+            fields=_packed([spell.fields for spell in self.spells]),
+            restless=_packed([spell.restless for spell in self.spells]),
+            masks=_packed(self.sample_masks),
+            jpegs=np.frombuffer(b"".join(self.empty_jpegs), np.uint8),
+            jpeg_ends=np.cumsum([len(jpeg) for jpeg in self.empty_jpegs]),
+            shape=self.spells[0].fields.shape,
+        )
         return stored.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Survey":
-        return cls(**np.load(io.BytesIO(data)))
+        stored = np.load(io.BytesIO(data))
+        shape = stored["shape"].tolist()
+        fields, restless = (
+            _unpacked(stored["fields"], shape),
+            _unpacked(stored["restless"], shape[2:]),
+        )
+        spells = map(Spell, *stored["times_s"].T.tolist(), fields, restless)
+        jpegs = np.split(stored["jpegs"], stored["jpeg_ends"][:-1])
+        return cls(tuple(spells), tuple(map(bytes, jpegs)), _unpacked(stored["masks"], shape[2:]))
+
+
+def _packed(planes: Image | list[Image]) -> Image:
+    return np.frombuffer(zlib.compress(np.ascontiguousarray(planes).data, level=1), np.uint8)
+
+
+def _unpacked(packed: Image, shape: list[int]) -> Image:
+    return np.frombuffer(bytearray(zlib.decompress(packed.data)), np.uint8).reshape(-1, *shape)
+
+
+@lru_cache(maxsize=2)
+def _decoded(jpeg: bytes) -> Image:
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
 
 
 def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey:
+    stretches = min(MOST_STRETCHES, max(1, round(recording.duration_s / STRETCH_S)))
     size = choose_working_size(recording.size_px)
-    frames = list(sparse_frames(recording, 48, working_size=size))
-    samples = np.stack([frame.yuv.reshape(3, -1) for frame in frames])
-    votes = np.ones_like(samples[:, 0])
-    mixture = fit_mixture(samples, votes * 255, commonest_colour(samples, votes), 5.0)
-    masks = np.stack([foreground(frame.yuv, mixture) for frame in frames])
-    lumas = np.stack([frame.luma(0, 0, *recording.size_px) for frame in frames[::3]])
-    return Survey(mixture.fields(), np.sort(lumas, axis=0)[len(lumas) // 2], masks)
+    with closing(
+        sparse_frames(recording, stretches * SAMPLES_PER_STRETCH, working_size=size)
+    ) as frames:
+        by_stretch = groupby(
+            frames,
+            lambda frame: min(stretches - 1, frame.time_s * stretches // recording.duration_s),
+        )
+        survey = survey_frames(frames for _, frames in by_stretch)
+    if survey is None:
+        raise InputError(
+            f"{recording.paths[0]}: no frame of it can be decoded. Copy or export the video again."
+        )
+    return survey
+
+
+def survey_frames(stretches: Iterable[Iterable[Frame]]) -> Survey | None:
+    """The survey of some stretches of sparse frames, one at a time, or None if there are none."""
+    spells: list[Spell] = []
+    jpegs: list[bytes] = []
+    masks: list[Image] = []
+    for frames in stretches:
+        samples = _Samples(frames)
+        for run in samples.runs():
+            if surveyed := samples.survey(run, spells[-1] if spells else None):
+                spells.append(surveyed[0])
+                jpegs.append(surveyed[1])
+                masks += surveyed[2]
+        # The fullest say most about the size of objects.
+        if len(masks) > MOST_SAMPLE_MASKS:
+            masks = sorted(masks, key=cv2.countNonZero)[-MOST_SAMPLE_MASKS:]
+    return Survey(tuple(spells), tuple(jpegs), np.array(masks)) if spells else None
+
+
+class _Samples:
+    """The sparse frames of one stretch."""
+
+    def __init__(self, frames: Iterable[Frame]) -> None:
+        pictures, self._times_s, self._lumas, stride = [], [], {}, 1
+        for index, frame in enumerate(frames):
+            self._size = frame.size_px
+            pictures.append(frame.yuv)
+            self._times_s.append(frame.time_s)
+            if index % stride == 0:
+                self._lumas[index] = frame.luma(0, 0, *self._size).copy()
+            if len(self._lumas) * math.prod(self._size) > SOURCE_PIXELS_HELD:
+                stride *= 2
+                self._lumas = {i: luma for i, luma in self._lumas.items() if i % stride == 0}
+        self._yuv = np.array(pictures)
+
+    def runs(self) -> list[slice]:
+        """The longest runs in one kind of light, in order of time."""
+        runs = split_by_lighting(self._yuv)
+        runs = [run for run in runs if not is_blank(probes(self._yuv[run.start]))] or runs
+        return sorted(sorted(runs, key=lambda run: run.start - run.stop)[:SPELLS_PER_STRETCH])
+
+    def survey(self, run: slice, earlier: Spell | None) -> tuple[Spell, bytes, list[Image]] | None:
+        """A run's spell, empty scene and foreground masks, or None if it shows another view."""
+        samples = self._yuv[run]
+        together = bring_together(samples, earlier)
+        if together is None:
+            return None
+        spell = fit_spell(samples, self._times_s[run.start], self._times_s[run.stop - 1])
+        accepted, masks, views = spell.mixture().accepted, [], []
+        for index, (sample, shift, exposure) in enumerate(
+            zip(samples, *together, strict=True), run.start
+        ):
+            mask = segment(sample, spell.floor, surprise_of(sample, accepted), spell.restless)
+            masks.append(foreground_of(mask))
+            if index in self._lumas:
+                views.append(SourceView(self._lumas[index], shift, exposure.gain, mask))
+        luma = empty_luma(views, spell.floor[0], self._size)
+        jpeg = cv2.imencode(".jpg", luma, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
+        return spell, jpeg.tobytes(), masks

@@ -1,0 +1,155 @@
+"""Following a camera that sways, drifts or is knocked, as a shift of the whole picture.
+
+A few hundred edges of the empty scene each vote for the shifts at which the frame has the same
+step. An edge that is hidden votes for none, so traffic does not pull the answer its way, and
+long lines count as well as corners do.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from analytics.model.arrays import Floats, Image, Ints
+from analytics.model.box import Point
+from analytics.model.kernel import kernel
+
+STILL: Point = (0.0, 0.0)
+# A smaller shift is within what the mixture's variance absorbs, and not worth resampling for.
+NEGLIGIBLE_PX = 0.4
+CELLS_ACROSS = 16
+# A step is measured this far to each side of its edge, so that it survives motion blur.
+REACH_PX = 2
+# An edge votes if its step is at least the first, with a weight that grows up to the second.
+FAINTEST_STEP, FULL_STEP = 6, 30
+MIN_EDGES = 12
+SWAY_PX = 20
+# Beyond this share of the picture's width, too much of the scene is out of view.
+KNOCK_SHARE = 0.2
+# The share of the vote with which the last shift stands without a wider search.
+CLEAR_MATCH = 0.6
+# The share below which the frame is not known to show the scene at all.
+LEAST_MATCH = 0.3
+# By how much a distant shift must beat the last one, which a repeating pattern cannot.
+LEAD = 0.1
+
+f32 = np.float32
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    shift_px: Point  # how far the picture has moved from the empty scene
+    match: float  # the share of the scene's edges that are found there
+
+    @property
+    def is_recognised(self) -> bool:
+        return self.match >= LEAST_MATCH
+
+
+class Landmarks:
+    """The steepest edge across and down in each cell of the empty scene."""
+
+    def __init__(self, luma: Image) -> None:
+        found = [_steepest_edges(luma, dx, dy) for dx, dy in ((REACH_PX, 0), (0, REACH_PX))]
+        self._edges = np.concatenate(found)
+        self._weights = np.minimum(np.abs(self._edges[:, 4]), FULL_STEP).astype(f32)
+        self._weights /= max(1.0, self._weights.sum())
+        # Lopsided edges put the summit a little off even in the picture that they came from.
+        self._bias_px = self._summit(luma, 1.0, STILL, 1).shift_px
+
+    def locate(self, luma: Image, gain: float, last_px: Point) -> View:
+        """Find the scene in `luma`, which is `gain` times as bright, within a sway of `last_px`."""
+        if len(self._edges) < MIN_EDGES:
+            return View(STILL, 1.0)
+        near = self._best(luma, gain, last_px, 2)
+        if near.match >= CLEAR_MATCH and math.dist(near.shift_px, last_px) < 1:
+            return near
+        far = self._best(luma, gain, last_px, SWAY_PX)
+        if far.is_recognised and far.match > near.match + LEAD:
+            return far
+        return near if near.is_recognised else View(last_px, near.match)
+
+    def search(self, luma: Image, gain: float, last_px: Point) -> View:
+        """As `locate`, but also after a knock, at many times the cost."""
+        view = self.locate(luma, gain, last_px)
+        if view.match >= CLEAR_MATCH:
+            return view
+        far = self._best(luma, gain, STILL, round(KNOCK_SHARE * luma.shape[1]))
+        return far if far.match > max(view.match, LEAST_MATCH) + LEAD else view
+
+    def _best(self, luma: Image, gain: float, centre_px: Point, radius: int) -> View:
+        view = self._summit(luma, gain, centre_px, radius)
+        shift = view.shift_px[0] - self._bias_px[0], view.shift_px[1] - self._bias_px[1]
+        return View(settled(shift), view.match)
+
+    def _summit(self, luma: Image, gain: float, centre_px: Point, radius: int) -> View:
+        left, top = (round(value) - radius for value in centre_px)
+        votes = np.zeros((2 * radius + 1, 2 * radius + 1), f32)
+        _vote(luma, self._edges, self._weights, float(gain), left, top, votes)
+        _, match, _, (x, y) = cv2.minMaxLoc(votes)
+        return View((left + _vertex(votes[y], x), top + _vertex(votes[:, x], y)), match)
+
+
+def settled(shift_px: Point) -> Point:
+    return STILL if math.hypot(*shift_px) < NEGLIGIBLE_PX else shift_px
+
+
+def shifted(plane: Image, shift_px: Point, beneath: Image, *, exact: bool = False) -> Image:
+    """`plane` moved by `shift_px` over a copy of `beneath`; by whole pixels if `exact`."""
+    move = np.array([[1, 0, shift_px[0]], [0, 1, shift_px[1]]], np.float64)
+    flags = cv2.INTER_NEAREST if exact else cv2.INTER_LINEAR
+    size = plane.shape[1], plane.shape[0]
+    return cv2.warpAffine(plane, move, size, beneath.copy(), flags, cv2.BORDER_TRANSPARENT)
+
+
+def steadied(yuv: Image, shift_px: Point, floor: Image) -> Image:
+    """`yuv` moved back by `shift_px`, with `floor` where the camera no longer looks."""
+    if shift_px == STILL:
+        return yuv
+    back = -shift_px[0], -shift_px[1]
+    return np.stack([shifted(plane, back, under) for plane, under in zip(yuv, floor, strict=True)])
+
+
+def _vertex(votes: Floats, peak: int) -> float:
+    """The top of the parabola through `peak` and its neighbours."""
+    if not 0 < peak < len(votes) - 1:
+        return float(peak)
+    before, at, after = votes[peak - 1 : peak + 2].tolist()
+    return float(peak + (after - before) / max(2 * (2 * at - before - after), 1e-9))
+
+
+def _steepest_edges(luma: Image, dx: int, dy: int) -> Ints:
+    """(n, 5) x, y, dx, dy, and the step from (x − dx, y − dy) to (x + dx, y + dy)."""
+    margin = 4  # recorders leave black borders, which do not move with the camera
+    wide = cv2.blur(luma, (3, 3)).astype(np.int16)
+    slope = np.abs(np.roll(wide, (-dy, -dx), (0, 1)) - np.roll(wide, (dy, dx), (0, 1)))
+    slope = slope[margin:-margin, margin:-margin]
+    side = max(2, max(luma.shape) // CELLS_ACROSS)
+    rows, columns = slope.shape[0] // side, slope.shape[1] // side
+    cells = slope[: rows * side, : columns * side].reshape(rows, side, columns, side)
+    steepest = cells.transpose(0, 2, 1, 3).reshape(rows, columns, side * side).argmax(axis=2)
+    y = (margin + np.arange(rows)[:, None] * side + steepest // side).ravel()
+    x = (margin + np.arange(columns) * side + steepest % side).ravel()
+    step = luma[y + dy, x + dx].astype(np.int64) - luma[y - dy, x - dx]
+    return np.stack(np.broadcast_arrays(x, y, dx, dy, step), axis=1)[np.abs(step) >= FAINTEST_STEP]
+
+
+@kernel
+def _vote(
+    luma: Image, edges: Ints, weights: Floats, gain: float, left: int, top: int, votes: Floats
+) -> None:
+    height, width = luma.shape
+    for edge in range(len(edges)):
+        x, y, dx, dy = edges[edge, 0] + left, edges[edge, 1] + top, edges[edge, 2], edges[edge, 3]
+        per_level, weight = f32(1 / (gain * edges[edge, 4])), weights[edge]
+        first, last = max(0, dx - x), min(votes.shape[1], width - dx - x)
+        for row in range(max(0, dy - y), min(len(votes), height - dy - y)):
+            before, after = (
+                luma[y + row - dy, x + first - dx :],
+                luma[y + row + dy, x + first + dx :],
+            )
+            tally = votes[row, first:]
+            for i in range(last - first):
+                error = (f32(after[i]) - f32(before[i])) * per_level - f32(1)
+                tally[i] += weight * max(f32(0), f32(1) - f32(2) * error * error)

@@ -1,0 +1,63 @@
+"""The empty scene at the source's own size, sharp enough to measure an edge against."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from analytics.detection.camera import STILL, shifted
+from analytics.detection.silhouettes import WIDE_SQUARE
+from analytics.model.arrays import Bools, Floats, Image
+from analytics.model.box import Point, Size
+
+# Each place is the mean of this many clear views, which halves the noise.
+VIEWS_WANTED = 4
+MOST_VIEWS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class SourceView:
+    luma: Image  # at the source's size, as it was filmed
+    shift_px: Point  # in working pixels
+    gain: float
+    changed: Image  # at the working size, steadied: not zero where it does not show the floor
+
+
+def empty_luma(views: Sequence[SourceView], floor_luma: Image, size: Size) -> Image:
+    """A patchwork of `views` where they are clear, and `floor_luma` enlarged where none is."""
+    clear = [cv2.dilate(view.changed, WIDE_SQUARE) == 0 for view in views]
+    wanted = np.full_like(floor_luma, VIEWS_WANTED)
+    total, gains = np.zeros(size[::-1], np.float32), np.zeros(floor_luma.shape, np.float32)
+    glances = [_glance(each) for each in clear]
+    unused = list(range(len(views)))
+    for _ in range(min(MOST_VIEWS, len(views))):
+        # A place that no view has covered yet counts for far more than one that is merely noisy.
+        short = wanted > 0
+        worth = _glance(short) + 100 * _glance(wanted == VIEWS_WANTED)
+        best = max(unused, key=lambda i: np.dot(glances[i], worth))
+        unused.remove(best)
+        taken = (clear[best] & short).view(np.uint8)
+        if not taken.any():
+            break
+        cv2.accumulate(_steady_luma(views[best]), total, _enlarged(taken, size))
+        gains += taken * np.float32(views[best].gain)
+        wanted -= taken
+    luma = cv2.resize(floor_luma, size, interpolation=cv2.INTER_CUBIC)
+    mean = cv2.divide(total, _enlarged(np.maximum(gains, 1e-3), size), dtype=cv2.CV_8U)
+    return cv2.copyTo(mean, _enlarged(VIEWS_WANTED - wanted, size), luma)
+
+
+def _glance(where: Bools) -> Floats:
+    return where[::4, ::4].astype(np.float32).ravel()
+
+
+def _steady_luma(view: SourceView) -> Image:
+    if view.shift_px == STILL:
+        return view.luma
+    scale = view.luma.shape[1] / view.changed.shape[1]
+    return shifted(view.luma, (-scale * view.shift_px[0], -scale * view.shift_px[1]), view.luma)
+
+
+def _enlarged(plane: Image, size: Size) -> Image:
+    return cv2.resize(plane, size, interpolation=cv2.INTER_NEAREST)

@@ -1,0 +1,107 @@
+"""Changes of light that affect the whole picture alike: a gain, and a shift of white balance."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from analytics.detection.mixture import CHROMA_WEIGHT
+from analytics.model.arrays import Floats, Image
+
+PROBES_ACROSS = 36
+# A probe agrees with the floor within these grey levels, plus this share of its brightness.
+AGREE_LEVELS = 8.0
+AGREE_SHARE = 0.06
+# Brighter than this, a pixel may be clipped and says nothing about gain.
+CLIPPED = 245
+# The gain may jump only if this much of the picture then agrees: a passing lorry covers less.
+MAJORITY = 0.5
+# With this much agreement, no other gain can do much better.
+SETTLED = 0.8
+# The gain is measured only if this share of the probes agrees and is not clipped.
+QUORUM = 0.2
+# The deviation of Cb or Cr over a picture that has no colour, and over one that surely has.
+MONOCHROME_SPREAD, COLOUR_SPREAD = 1.0, 2.5
+# Day against night, which automatic exposure does not even out.
+OTHER_LIGHT_GAIN = 1.8
+BLANK_RANGE = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    gain: float = 1.0
+    blue: float = 0.0
+    red: float = 0.0
+
+    def undo(self, yuv: Image) -> Image:
+        """`yuv` (3, h, w) as it would look in the floor's light."""
+        if abs(self.gain - 1) < 0.01 and max(abs(self.blue), abs(self.red)) < 0.7:
+            return yuv  # a grey level or two, which the mixture absorbs
+        levels = self._undone(np.arange(256, dtype=np.float32)[None].repeat(3, axis=0))
+        undone = np.empty_like(yuv)
+        for plane, table, into in zip(yuv, levels.round().astype(np.uint8), undone, strict=True):
+            cv2.LUT(plane, table, into)
+        return undone
+
+    def _undone(self, colours: Floats) -> Floats:
+        zero = np.array([[0], [128], [128]], np.float32)
+        cast = np.array([[0], [self.blue], [self.red]], np.float32)
+        return np.clip((colours - zero - cast) / self.gain + zero, 0, 255)
+
+
+def switched_infrared(seen: Floats, floor: Floats) -> bool:
+    """Whether one set of probes has colour and the other has none."""
+    least, most = sorted(
+        float(max(cv2.meanStdDev(hue)[1][0, 0] for hue in each[1:])) for each in (seen, floor)
+    )
+    return least < MONOCHROME_SPREAD and most > COLOUR_SPREAD
+
+
+def is_other_light(seen: Floats, floor: Floats) -> bool:
+    """Whether the lighting differs so much that the scene need not be recognisable."""
+    gain = median_gain(seen, floor)
+    return switched_infrared(seen, floor) or max(gain, 1 / gain) > OTHER_LIGHT_GAIN
+
+
+def is_blank(colours: Floats) -> bool:
+    """Whether the probes come from a lens that is covered, dazzled or in the dark."""
+    darkest, brightest = np.percentile(colours[0], (2, 98))
+    return bool(brightest - darkest < BLANK_RANGE)
+
+
+def median_gain(seen: Floats, floor: Floats) -> float:
+    return float(np.median((seen[0] + 1) / (floor[0] + 1)))
+
+
+def probes(yuv: Image) -> Floats:
+    """(3, n) colours on a sparse grid."""
+    step = max(1, yuv.shape[2] // PROBES_ACROSS)
+    return yuv[:, step // 2 :: step, step // 2 :: step].reshape(3, -1).astype(np.float32)
+
+
+def match_exposure(seen: Floats, floor: Floats, last: Exposure) -> tuple[Exposure, float]:
+    """The exposure that turns the probes `floor` into `seen`, and the share of them it explains."""
+    exposure, agreement = _refine(seen, floor, last)
+    if agreement < SETTLED:
+        gain = median_gain(seen, floor)
+        blue, red = np.median(seen[1:] - 128 - gain * (floor[1:] - 128), axis=1).tolist()
+        jumped, better = _refine(seen, floor, Exposure(gain, blue, red))
+        if better > max(agreement, MAJORITY):
+            return jumped, better
+    return exposure, agreement
+
+
+def _refine(seen: Floats, floor: Floats, guess: Exposure) -> tuple[Exposure, float]:
+    error = np.abs(guess._undone(seen) - floor)
+    apart = np.maximum(error[0], CHROMA_WEIGHT * np.maximum(error[1], error[2]))
+    agrees = apart < AGREE_LEVELS + AGREE_SHARE * floor[0]
+    usable = (agrees & (np.maximum(seen[0], floor[0]) < CLIPPED)).astype(np.float32)
+    count, agreement = float(usable.sum()), np.count_nonzero(agrees) / len(agrees)
+    if count < QUORUM * len(usable):
+        return guess, agreement
+    (y, cb, cr), (y0, cb0, cr0) = (
+        (seen @ usable / count).tolist(),
+        (floor @ usable / count).tolist(),
+    )
+    gain = (y + 1) / (y0 + 1)
+    return Exposure(gain, cb - 128 - gain * (cb0 - 128), cr - 128 - gain * (cr0 - 128)), agreement

@@ -1,0 +1,112 @@
+"""Finding the floor, also where it is not the commonest colour.
+
+Where a sample differs from the present guess, the outline of the difference lies either in the
+sample, which then shows an object, or in the guess, and then the sample has uncovered the floor.
+Samples vote accordingly, and the floor is the colour with most votes: it continues its
+surroundings, and it keeps coming back.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from analytics.detection.evidence import surprise_of
+from analytics.detection.exposure import probes
+from analytics.detection.fitting import commonest_colour
+from analytics.detection.ghosts import GHOST_SHARE, OBJECT_SHARE, edges, outline_shares
+from analytics.detection.mixture import CHROMA_WEIGHT, Mixture
+from analytics.detection.restless import restless_places
+from analytics.detection.silhouettes import changed_pixels
+from analytics.model.arrays import Image
+
+# A sample's say in the colour of the floor, by what lies at the pixel.
+OBJECT_VOTE = 1
+CROWDED_VOTE = 3  # something changed nearby, so the pixel may be a part of it
+CLEAR_VOTE = 12
+PARTLY_UNCOVERED_VOTE = 12  # a ghost that touches an object, which is less certain
+UNCOVERED_VOTE = 128  # five such samples outvote forty in which someone stands quite still
+NEARBY = np.ones((9, 9), np.uint8)
+ROUNDS = 2
+ROUGH_SIGMA = 9.0
+# A smaller shape (half-size pixels) with no clear outline of its own is a stirring background.
+SMALL_SHAPE_PX = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Floor:
+    yuv: Image  # (3, h, w)
+    hidden: Image  # (n, h, w), 255 where an object hides it in each sample
+    restless: Image  # (h, w), 255 among leaves and ripples
+
+
+def find_floor(samples: Image) -> Floor:
+    """`samples` is (n, 3, h, w), steady and in one light. Votes are cast at half size."""
+    height, width = samples.shape[2:]
+    half = _resized(samples, (-(-width // 2), -(-height // 2)), cv2.INTER_LINEAR)
+    sample_edges = np.array([edges(sample) for sample in half])
+    restless = restless_places(half[:, 0], sample_edges)
+    votes = np.full_like(half[:, 0], CLEAR_VOTE)
+    uncovered, hidden = np.zeros_like(votes), np.zeros_like(votes)
+    for turn in range(ROUNDS + 1):
+        guess = _Guess(commonest_colour(half, votes), half)
+        for index, sample in enumerate(half):
+            changed = guess.changed_in(sample)
+            if turn == ROUNDS:
+                hidden[index] = guess.objects(changed, sample_edges[index]) & ~restless
+            else:
+                vote = guess.vote(sample, changed, sample_edges[index], uncovered[index])
+                votes[index] = (vote & ~restless) | (CLEAR_VOTE & restless)
+    votes, hidden, restless = (
+        _resized(planes, (width, height), cv2.INTER_NEAREST) for planes in (votes, hidden, restless)
+    )
+    return Floor(commonest_colour(samples, votes), hidden, restless)
+
+
+class _Guess:
+    def __init__(self, floor: Image, samples: Image) -> None:
+        sigma = max(ROUGH_SIGMA, noise_sigma(samples, floor))
+        self._accepted = Mixture.of_floor(floor.reshape(3, -1), sigma).accepted
+        self._luma, self._edges = floor[0], edges(floor)
+
+    def changed_in(self, sample: Image) -> Image:
+        return changed_pixels(surprise_of(sample, self._accepted))
+
+    def vote(self, sample: Image, changed: Image, own_edges: Image, uncovered: Image) -> Image:
+        """The sample's votes. `uncovered` remembers them where the guess then gives way."""
+        near = cv2.dilate(changed, NEARBY)
+        vote = (near & CROWDED_VOTE) | (~near & CLEAR_VOTE)
+        # In a crowd a ghost touches real people, but it is light where they are dark.
+        brighter = cv2.compare(sample[0], self._luma, cv2.CMP_GT)
+        for side in (brighter, ~brighter):
+            parts, shares = outline_shares(
+                cv2.medianBlur(changed & side, 3), own_edges, self._edges
+            )
+            parts.paint(uncovered, shares < GHOST_SHARE, PARTLY_UNCOVERED_VOTE)
+            parts.paint(uncovered, shares > OBJECT_SHARE, 0)
+        shapes, shares = outline_shares(changed, own_edges, self._edges)
+        shapes.paint(vote, shares > OBJECT_SHARE, OBJECT_VOTE)
+        shapes.paint(uncovered, shares < GHOST_SHARE, UNCOVERED_VOTE)
+        return cv2.max(vote, uncovered)
+
+    def objects(self, changed: Image, own_edges: Image) -> Image:
+        shapes, shares = outline_shares(changed, own_edges, self._edges)
+        large, objects = shapes.areas() > SMALL_SHAPE_PX, np.zeros_like(changed)
+        shapes.paint(objects, shares > np.where(large, 0.5, OBJECT_SHARE), 255)
+        return objects
+
+
+def _resized(planes: Image, size: tuple[int, int], interpolation: int) -> Image:
+    """`planes` (..., h, w), each at `size`."""
+    each = [
+        cv2.resize(plane, size, interpolation=interpolation)
+        for plane in planes.reshape(-1, *planes.shape[-2:])
+    ]
+    return np.array(each).reshape(*planes.shape[:-2], *size[::-1])
+
+
+def noise_sigma(samples: Image, floor: Image) -> float:
+    """The deviation of a typical pixel from its floor."""
+    apart = np.array([probes(sample) for sample in samples[::4]]) - probes(floor)
+    apart[:, 1:] *= CHROMA_WEIGHT
+    return 1.5 * float(np.median(np.linalg.norm(apart, axis=1)))

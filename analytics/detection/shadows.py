@@ -1,0 +1,84 @@
+"""Telling a change of light on the floor from an object.
+
+Hue alone cannot: a grey car on a grey road has the hue of a shadow. But light leaves the floor's
+texture as it was, so the ratio of frame to floor is smooth, while an object brings edges of its
+own, and they enclose its plain parts.
+"""
+
+import cv2
+import numpy as np
+
+from analytics.detection.evidence import SAME_LIGHT, Likeness
+from analytics.detection.regions import Regions
+from analytics.detection.silhouettes import SQUARE, at_least, inside_rim
+from analytics.model.arrays import Image
+from analytics.model.kernel import kernel
+
+# Soft shadows, floor reflections and pools of light stay within these shares of the floor's light.
+SOFT_LIGHT = (0.55, 1.4)
+# A step in that share across three pixels which is too sharp for light alone.
+EDGE_STEP = 0.18
+# Fainter than this (grey levels), an edge may be noise, and encloses nothing.
+FIRM_CONTRAST = 28
+# The sky lights a shadow cast by the sun at least this well. Under a vehicle it is darker.
+DEEPEST_SUN_SHADE = 0.22
+# Seen from above, a shadow on the ground is this many times wider than tall; a dark car is not.
+SUN_SHADOW_ASPECT = 3
+SUN_SHADOW_CORE_PX = 10
+ABOVE, BELOW = 1, 2
+
+u8 = np.uint8
+
+
+def relit_floor(likeness: Likeness) -> Image:
+    """255 where the frame has the floor's hue and texture, however bright it is."""
+    step = cv2.morphologyEx(likeness.light, cv2.MORPH_GRADIENT, SQUARE)
+    return likeness.same_hue & ~at_least(step, EDGE_STEP * SAME_LIGHT)
+
+
+def soft_light(changed: Image, likeness: Likeness, relit: Image) -> Image:
+    """255 in the part of `changed` that a soft shadow, a reflection or a lamp explains."""
+    lit = changed & relit & _lit_between(likeness, *SOFT_LIGHT)
+    firm = cv2.medianBlur(changed & ~lit & at_least(likeness.contrast, FIRM_CONTRAST), 3)
+    return lit & ~at_least(_flanks(changed, firm), ABOVE | BELOW)
+
+
+def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
+    """255 in the part of `shapes` that is a hard shadow lying beside its object.
+
+    What lies straight below an object is left to it: speeds follow the dark patch under a vehicle.
+    """
+    dimmed, inner = _lit_between(likeness, DEEPEST_SUN_SHADE, 1), inside_rim(shapes)
+    shaded = dimmed & relit
+    firm = cv2.medianBlur(inner & ~shaded, 3)
+    beside = shapes & dimmed & ~at_least(_flanks(shapes, firm), 1)
+    regions, tops = Regions(beside), beside.copy()
+    tops[1:] &= ~beside[:-1]
+    columns = regions.sums(tops) / 255
+    flat = columns * columns > SUN_SHADOW_ASPECT * regions.areas()
+    cast = np.zeros_like(shapes)
+    regions.paint(cast, flat & (regions.sums(shaded & inner) > 255 * SUN_SHADOW_CORE_PX), 255)
+    return cast
+
+
+def _lit_between(likeness: Likeness, least: float, most: float) -> Image:
+    return at_least(likeness.light, least * SAME_LIGHT) & ~at_least(
+        likeness.light, most * SAME_LIGHT
+    )
+
+
+@kernel
+def _flanks(shapes: Image, firm: Image) -> Image:
+    """Whether a firm pixel lies ABOVE and BELOW each pixel in its own column of its shape."""
+    height, width = shapes.shape
+    flanks = np.zeros((height, width), u8)
+    for side in (ABOVE, BELOW):
+        met, bit = np.zeros(width, u8), u8(side)
+        for step in range(height):
+            y = step if side == ABOVE else height - 1 - step
+            inside, anchors, row = shapes[y], firm[y], flanks[y]
+            for x in range(width):
+                met[x] = (met[x] | anchors[x]) & inside[x]
+            for x in range(width):
+                row[x] |= met[x] & bit
+    return flanks

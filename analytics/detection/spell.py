@@ -1,0 +1,138 @@
+"""A spell: the empty scene and its mixture for a time in which the lighting stays of one kind."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from analytics.detection.camera import STILL, Landmarks, View, settled, steadied
+from analytics.detection.exposure import (
+    MAJORITY,
+    PROBES_ACROSS,
+    Exposure,
+    is_other_light,
+    match_exposure,
+    median_gain,
+    probes,
+    switched_infrared,
+)
+from analytics.detection.fitting import fit_mixture
+from analytics.detection.floor import find_floor, noise_sigma
+from analytics.detection.median import median_picture
+from analytics.detection.mixture import SIGMA_STEPS, Mixture
+from analytics.detection.silhouettes import SQUARE
+from analytics.model.arrays import Floats, Image
+from analytics.model.box import Point
+
+# Fewer samples cannot tell the floor from what passes over it.
+MIN_SAMPLES = 4
+# Lighting is judged on the median of this many samples, which passing traffic does not sway.
+LIGHTING_SAMPLES = 3
+# The scene's coordinates are those of the middle view of this many first samples.
+HOME_SAMPLES = 5
+_BYTE_SCALES = np.array([255, 1, 1, 1, SIGMA_STEPS], np.float32)[:, None]
+
+
+@dataclass(frozen=True, slots=True)
+class Spell:
+    start_s: float
+    end_s: float
+    fields: Image  # (K, 5, h, w) the mixture, rounded to bytes
+    restless: Image  # (h, w), 255 among leaves and ripples
+
+    @property
+    def floor(self) -> Image:
+        """(3, h, w) the empty scene."""
+        return self.fields[0, 1:4]
+
+    def mixture(self) -> Mixture:
+        return Mixture(self.fields.reshape(len(self.fields), 5, -1) / _BYTE_SCALES)
+
+    def seconds_from(self, time_s: float) -> float:
+        return max(0.0, self.start_s - time_s, time_s - self.end_s)
+
+
+def split_by_lighting(samples: Image) -> list[slice]:
+    """The runs of `samples` (n, 3, h, w) between changes that no exposure explains."""
+    # Averages over cells, not single pixels, so that leaves and sway make no difference.
+    cells = PROBES_ACROSS, PROBES_ACROSS * 2 // 3
+    seen = np.array([[_averages(plane, cells) for plane in each] for each in samples], np.float32)
+    cuts = [0]
+    for index in range(1, len(samples)):
+        if _differ(seen[index - 1], seen[index]):
+            before = seen[max(cuts[-1], index - LIGHTING_SAMPLES) : index]
+            after = seen[index : index + LIGHTING_SAMPLES]
+            if _differ(np.median(before, axis=0), np.median(after, axis=0)):
+                cuts.append(index)
+    runs = [slice(*ends) for ends in pairwise([*cuts, len(samples)])]
+    return [run for run in runs if run.stop - run.start >= MIN_SAMPLES] or [slice(0, len(samples))]
+
+
+def _averages(plane: Image, cells: tuple[int, int]) -> Image:
+    fine = cv2.resize(plane, (4 * cells[0], 4 * cells[1]), interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(fine, cells, interpolation=cv2.INTER_AREA).ravel()
+
+
+def _differ(one: Floats, other: Floats) -> bool:
+    return switched_infrared(one, other) or match_exposure(one, other, Exposure())[1] < MAJORITY
+
+
+def bring_together(
+    samples: Image, earlier: Spell | None
+) -> tuple[list[Point], list[Exposure]] | None:
+    """Give `samples`, in place, one exposure and the view of the `earlier` spell, or their first.
+
+    Returns the shift and exposure that each had, or None if the camera has turned to another view.
+    """
+    seen = np.array([probes(sample) for sample in samples])
+    typical = np.median(seen, axis=0)
+    exposures = [match_exposure(each, typical, Exposure())[0] for each in seen]
+    for sample, exposure in zip(samples, exposures, strict=True):
+        sample[:] = exposure.undo(sample)
+    reference = samples[np.abs(seen - typical).mean(axis=(1, 2)).argmin()].copy()
+    shifts = _shifts_from(reference, samples)
+    if set(shifts) != {STILL}:
+        # One sample has objects in it, and may be blurred by the shaking.
+        reference = median_picture(
+            [steadied(samples[i], shifts[i], reference) for i in range(0, len(samples), 3)]
+        )
+        shifts = _shifts_from(reference, samples)
+    home = _home(reference, earlier) if earlier else -np.median(shifts[:HOME_SAMPLES], axis=0)
+    if home is None:
+        return None
+    reference = steadied(reference, (home[0], home[1]), reference)
+    shifts = [settled((x, y)) for x, y in np.add(shifts, home).tolist()]
+    for sample, shift in zip(samples, shifts, strict=True):
+        sample[:] = steadied(sample, shift, reference)
+    return shifts, exposures
+
+
+def _shifts_from(reference: Image, samples: Image) -> list[Point]:
+    landmarks, view, shifts = Landmarks(reference[0]), View(STILL, 1.0), []
+    for sample in samples:
+        view = landmarks.locate(sample[0], 1.0, view.shift_px)
+        if not view.is_recognised:
+            view = landmarks.search(sample[0], 1.0, view.shift_px)
+        shifts.append(view.shift_px)
+    return shifts
+
+
+def _home(reference: Image, earlier: Spell) -> Point | None:
+    seen, floor = probes(reference), probes(earlier.floor)
+    view = Landmarks(earlier.floor[0]).search(reference[0], median_gain(seen, floor), STILL)
+    return view.shift_px if view.is_recognised or is_other_light(seen, floor) else None
+
+
+def fit_spell(samples: Image, start_s: float, end_s: float) -> Spell:
+    """`samples` have been brought together. The floor need not be clear in any one of them."""
+    floor, count = find_floor(samples), len(samples)
+    paces = np.array([~cv2.dilate(hidden, SQUARE) for hidden in floor.hidden])
+    mixture = fit_mixture(
+        samples.reshape(count, 3, -1),
+        paces.reshape(count, -1),
+        floor.yuv.reshape(3, -1),
+        noise_sigma(samples, floor.yuv),
+    )
+    fields = (mixture.fields() * _BYTE_SCALES + 0.5).astype(np.uint8)
+    return Spell(start_s, end_s, fields.reshape(-1, 5, *samples.shape[2:]), floor.restless)
