@@ -15,6 +15,7 @@ from analytics.model.tracks import CLASSES
 from analytics.ui import words
 
 _UNITS: dict[Units, str] = {"metric": "Metric", "imperial": "Imperial"}
+_SEEN = ("analysed", "overlap")
 _DEFAULTS = ReportOptions()
 
 
@@ -22,7 +23,7 @@ def choose_filters(study: Study) -> ReportOptions:
     scene = study.scene
     on_road = scene.kind == "traffic"
     with st.container(horizontal=True, vertical_alignment="bottom", key="filters"):
-        with st.container(key="period-filter"):
+        with st.container(key="period-filter", gap=None):
             options = choose_period(study, "period")
         lines = _choose_some("Line", [line.name for line in scene.lines], "line")
         direction = _choose_direction() if on_road and scene.lines else None
@@ -41,11 +42,24 @@ def choose_period(study: Study, key: str) -> ReportOptions:
     start, end = st.select_slider(
         "Time", list(times_s), (first, last), key=key, bind="query-params"
     )
+    _show_holes(study)
     if start == end:
         st.caption("Move the two ends apart. Until then, all of the time is shown.")
         return _DEFAULTS
     start_s, end_s = sorted((times_s[start], times_s[end]))
     return ReportOptions(start_s=start_s, end_s=math.inf if last in (start, end) else end_s)
+
+
+def _show_holes(study: Study) -> None:
+    """A strip under the slider, to its scale, if any time was not seen."""
+    if all(stretch.state in _SEEN for stretch in study.coverage):
+        return
+    spans = "".join(
+        f'<span class="{"seen" if s.state in _SEEN else "hole"}" style="flex:{s.end_s - s.start_s}"'
+        f' title="{s.state.replace("_", " ")} from {words.moment(study, s.start_s)}"></span>'
+        for s in study.coverage
+    )
+    st.html(f'<div class="coverage">{spans}</div><p class="key">Striped time was not seen.</p>')
 
 
 def _time_labels(study: Study) -> list[tuple[float, str]]:
@@ -54,15 +68,22 @@ def _time_labels(study: Study) -> list[tuple[float, str]]:
 
 
 def choose_units() -> Units:
-    return st.segmented_control(
+    """The choice outlives a visit to a page without it, and goes from study to study."""
+    state = st.session_state
+    if "units" not in state and "units" not in st.query_params and "last-units" in state:
+        state["units"] = state["last-units"]
+    units: Units = st.segmented_control(
         "Units",
         list(_UNITS),
         default="metric",
         required=True,
         format_func=_UNITS.__getitem__,
+        size="large",
         key="units",
         bind="query-params",
     )
+    state["last-units"] = units
+    return units
 
 
 def _choose_some(label: str, names: Sequence[str], key: str) -> tuple[str, ...]:

@@ -15,7 +15,7 @@ from analytics.api import Run
 class Place:
     name: str  # in the address, and of the module in `views` whose `show` draws it
     title: str
-    icon: str
+    icon: str | None = None  # never given to st.Page, which would fetch it from a font service
 
     @property
     def module(self) -> str:
@@ -23,9 +23,9 @@ class Place:
 
 
 GENERAL = (
-    Place("studies", "Studies", ":material/home:"),
-    Place("new", "New study", ":material/add_circle:"),
-    Place("compare", "Compare", ":material/compare_arrows:"),
+    Place("studies", "Studies"),
+    Place("new", "New study"),
+    Place("compare", "Compare"),
 )
 # These take the study that the address names, as in /results?run=3.
 OF_A_STUDY = tuple(
@@ -41,10 +41,6 @@ OF_A_STUDY = tuple(
     if find_spec(place.module)
 )
 PLACES = {place.name: place for place in GENERAL + OF_A_STUDY}
-FILTER_KEYS = (
-    *("period", "line", "direction", "zone", "class", "units"),
-    *("bin_minutes", "free_headway_s", "min_dwell_s", "long_queue", "opening_count"),
-)
 
 
 def view(place: Place) -> Callable[..., None]:
@@ -57,24 +53,15 @@ def page(name: str) -> Page:
     return st.Page(
         lambda: None,  # Streamlit only chooses the page; the shell draws it
         title=place.title,
-        icon=place.icon,
         url_path=name,
         default=place is GENERAL[0],
         visibility="visible" if place in GENERAL else "hidden",
     )
 
 
-def study_query(run: Run, **more: object) -> dict[str, list[str]]:
-    """Filters travel between one study's pages."""
-    same_study = st.query_params.get("run") == str(run.id)
-    kept = {key: st.query_params.get_all(key) for key in FILTER_KEYS if key in st.query_params}
-    given = {key: [str(value)] for key, value in more.items() if value is not None}
-    return {"run": [str(run.id)], **(kept if same_study else {}), **given}
+def link(place: Place, run: Run) -> None:
+    st.page_link(page(place.name), icon=place.icon, query_params={"run": str(run.id)})
 
 
-def link(name: str, run: Run | None = None, label: str | None = None) -> None:
-    st.page_link(page(name), label=label, query_params=study_query(run) if run else None)
-
-
-def go_to(name: str, run: Run | None = None, **more: object) -> None:
-    st.switch_page(page(name), query_params=study_query(run, **more) if run else None)
+def go_to(name: str, run: Run | None = None, **query: str) -> None:
+    st.switch_page(page(name), query_params={"run": str(run.id), **query} if run else None)

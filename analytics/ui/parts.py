@@ -5,16 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
-import pyarrow as pa
 import streamlit as st
 
 from analytics.api import Run
-from analytics.export.tables import table_text
-from analytics.model.table import Column, Figure, Table
+from analytics.model.table import Figure, Table
 from analytics.render.chart import Chart
 from analytics.render.plotly_figure import PLOTLY_CONFIG, plotly_figure
 from analytics.ui import navigation, shared
-from analytics.ui.routes.downloads import file_name
 from analytics.ui.words import plain
 
 _MOST_CHARTS = 12  # a scene with dozens of zones would otherwise stall the browser
@@ -76,63 +73,6 @@ def show_charts(charts: Sequence[Chart], key: str) -> None:
                 st.markdown(f"**{plain(chart.title)}**")
                 st.caption(plain(chart.note))
                 show_figure(plotly_figure(chart), f"{key}-{index}")
-
-
-def show_table(table: Table, key: str, *, clickable: bool = False, rows: int = 10) -> int | None:
-    """Returns the row that is selected, if it is `clickable`."""
-    shown = [name for name in table.fields if _is_worth_showing(table, name)]
-    cells = pa.table({name: _cells(table, name) for name in shown})
-    state = st.dataframe(
-        cells,
-        key=key,
-        hide_index=True,
-        height="auto" if len(table) <= rows else 38 + 35 * rows,
-        placeholder="–",
-        column_config={name: _column_config(table.column(name)) for name in shown},
-        on_select="rerun" if clickable else "ignore",
-        selection_mode="single-cell",
-    )
-    selected = state["selection"]["cells"] if clickable else []
-    return int(selected[0][0]) if selected and selected[0][0] < len(table) else None
-
-
-def show_table_footer(table: Table, key: str) -> None:
-    for note in table.notes:
-        st.caption(plain(note))
-    with st.container(horizontal=True):
-        with st.popover("What the columns mean", type="tertiary", icon=":material/help:"):
-            show_terms((column.heading, column.meaning) for column in table.columns)
-        for suffix in ("csv", "json"):
-            st.download_button(
-                suffix.upper(),
-                lambda suffix=suffix: table_text(table, suffix),  # type: ignore[misc]
-                file_name(table.name, suffix),
-                key=f"{key}-{suffix}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
-
-
-def _is_worth_showing(table: Table, name: str) -> bool:
-    """Pixel positions are for programs, and an empty column of text says nothing."""
-    is_blank = table.column(name).kind is str and not (table[name] != "").any()
-    return not is_blank and name not in ("x_px", "y_px")
-
-
-def _cells(table: Table, name: str) -> pa.Array:
-    values = table[name]
-    if name == "local_time":
-        return pa.array([text[:19].replace("T", " ") for text in values.tolist()])
-    return pa.array(values.tolist() if values.dtype.kind in "OUT" else values, from_pandas=True)
-
-
-def _column_config(column: Column) -> Any:
-    heading, meaning = column.heading, plain(column.meaning)
-    if column.kind in (int, float):
-        decimals = column.decimals if column.kind is float else 0
-        return st.column_config.NumberColumn(heading, help=meaning, format=f"%.{decimals}f")
-    return st.column_config.Column(heading, help=meaning)
 
 
 def evidence_query(table: Table, row: int) -> dict[str, str]:

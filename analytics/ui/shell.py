@@ -77,4 +77,4 @@ def _show_heading(run: Run, current: Place) -> None:
             for place in OF_A_STUDY:
                 state = "current" if place is current else "other"
                 with st.container(key=f"{state}-tab-{place.name}", width="content"):
-                    navigation.link(place.name, run)
+                    navigation.link(place, run)

@@ -11,8 +11,10 @@ KIND_NAMES: dict[Kind, str] = {"traffic": "Traffic", "retail": "Shop"}
 
 _SHOW_SECONDS_BELOW_S = 7200
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
-# Streamlit finds links, icons and emoji after it has read the escapes; a word joiner parts them.
-_LINK_OR_CODE = re.compile(r"(?<=:)(?=[^\s\d])|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
+# Streamlit finds links, icons and arrows after it has read the escapes. A word joiner parts them.
+_LINK_OR_CODE = re.compile(
+    r"(?<=:)(?=\S)(?!\d\d\b)|(?<=www)(?=\.)|(?=@)|(?<=[-<>~])(?=[->=])", re.IGNORECASE
+)
 
 
 def plain(text: object) -> str:

@@ -8,8 +8,8 @@ function clock(seconds) {
 }
 
 export default component((root, streamlit) => {
-  const { url, start_s, end_s, piece_s, size, name } = streamlit.data;
-  const video = Object.assign(html("video", { class: "picture", playsinline: true }), { muted: true });
+  const { url, poster, start_s, end_s, piece_s, size, name } = streamlit.data;
+  const video = Object.assign(html("video", { class: "picture", playsinline: true, poster }), { muted: true });
   const cover = html("p", { class: "cover", role: "status" });
   const play = html("button", { type: "button", class: "play" }, "Pause");
   const bar = html("input", { type: "range", class: "grow", "aria-label": "Time", min: start_s, max: end_s, step: "any", value: start_s });
@@ -60,6 +60,7 @@ export default component((root, streamlit) => {
       const blob = await clip(piece);
       if (current !== piece) return;
       cover.textContent = "";
+      video.removeAttribute("poster"); // or it would flash between clips
       URL.revokeObjectURL(video.src);
       video.src = URL.createObjectURL(blob);
       video.currentTime = offset_s;

@@ -15,7 +15,7 @@ from analytics.api import InputError, ReportOptions, Run, evidence, exports
 from analytics.model.table import Units
 from analytics.ui.routes.handling import parameter, run_route, run_url
 
-PIECE_S = 15.0  # of footage in one clip: short enough to be ready in a moment
+PIECE_S = 8.0  # of footage in one clip: short enough to be ready in a moment
 
 
 def file_name(stem: str, suffix: str) -> str:

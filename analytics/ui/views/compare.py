@@ -8,7 +8,7 @@ from analytics.api import ReportOptions, Run, evidence
 from analytics.measures.compare import compare
 from analytics.model.run import RunFacts
 from analytics.render.charts import comparison_charts
-from analytics.ui import parts, shared
+from analytics.ui import parts, shared, tables
 from analytics.ui.filters import choose_period, choose_units
 from analytics.ui.study import study_of
 from analytics.ui.views.heatmap import choose_activity
@@ -57,8 +57,8 @@ def _show_comparison(
 ) -> None:
     sides = study_of(before), study_of(after), before_options, after_options
     table = compare(*sides)
-    parts.show_table(table, "comparison", rows=15)
-    parts.show_table_footer(table, "comparison")
+    tables.show_table(table, "comparison", rows=15)
+    tables.show_table_footer(table, "comparison")
     parts.show_charts(comparison_charts(*sides), "comparison-charts")
     if sides[1].scene.kind == "retail":
         st.subheader("Where people spent their time", anchor=False)

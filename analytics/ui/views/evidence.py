@@ -10,10 +10,11 @@ from analytics.model.table import Table
 from analytics.render.chart import Plot, Series
 from analytics.render.chart_data import Subject
 from analytics.render.plotly_figure import plotly_figure
-from analytics.ui import parts
+from analytics.ui import parts, tables
 from analytics.ui.components import mount
 from analytics.ui.filters import choose_filters
 from analytics.ui.routes.downloads import PIECE_S, clip_url
+from analytics.ui.routes.handling import run_url
 from analytics.ui.study import require_finished, require_footage, revision_of, study_of, table_of
 from analytics.ui.views.corrections import show_corrections, show_track
 
@@ -74,6 +75,7 @@ def _show_player(run: Run, url: str, period_s: tuple[float, float]) -> None:
     facts = run.facts()
     data = {
         "url": url,
+        "poster": f"{run_url(run)}/picture",
         "start_s": start_s,
         "end_s": end_s,
         "piece_s": PIECE_S,
@@ -123,7 +125,7 @@ def _show_listing(run: Run, options: ReportOptions) -> None:
     st.caption("Click a dot or a row to watch it.")
     _show_dots(run, options, table, listing, f"dots-{key}")
     shown = table.select("track_id", listing.time, *listing.columns)
-    row = parts.show_table(shown, f"rows-{key}", clickable=True, rows=7)
+    row = tables.show_table(shown, f"rows-{key}", clickable=True, rows=7)
     _follow_selection(table, row, f"rows-{key}")
 
 
@@ -134,7 +136,9 @@ def _show_dots(run: Run, options: ReportOptions, table: Table, listing: _Listing
     subject = Subject(study_of(run), options)
     axis = subject.time_axis(subject.start_s, subject.end_s)
     series = Series(listing.title, dots[listing.time], dots[listing.value])
-    figure = plotly_figure(Plot("", "", "line", [series], axis, dots.column(listing.value).heading))
+    figure = plotly_figure(
+        Plot("", "", "steps", [series], axis, dots.column(listing.value).heading)
+    )
     figure.update_traces(mode="markers", marker={"size": 9, "opacity": 0.8})
     figure.update_layout(height=210, margin_t=8, showlegend=False, dragmode=False)
     state = parts.show_figure(figure, key, on_select="rerun", selection_mode="points")

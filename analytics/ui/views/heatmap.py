@@ -46,6 +46,7 @@ def choose_activity() -> Activity:
         default="all",
         required=True,
         format_func=_ACTIVITIES.__getitem__,
+        size="large",
         key="activity",
         bind="query-params",
     )

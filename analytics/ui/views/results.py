@@ -4,16 +4,24 @@ from dataclasses import replace
 
 import streamlit as st
 
-from analytics.api import ReportOptions, Run
+from analytics.api import ReportOptions, Run, evidence
 from analytics.measures.reports import Report, reports_for
 from analytics.model.scene import Scene
-from analytics.model.table import Table
-from analytics.ui import navigation, parts
+from analytics.model.table import Table, Units
+from analytics.ui import navigation, parts, tables, words
 from analytics.ui.filters import choose_filters
-from analytics.ui.study import charts_of, require_finished, study_of, summary_of, table_of
+from analytics.ui.study import (
+    charts_of,
+    require_finished,
+    revision_of,
+    study_of,
+    summary_of,
+    table_of,
+)
 from analytics.ui.views.heatmap import show_heatmap
 from analytics.ui.words import plain
 
+_PICTURES = 4  # of the first violations; each row of their table leads to its clip
 # The reports on each tab. One that is not named here gets a tab of its own.
 _TOPICS = {
     "Speeds": ("speeds", "speed-bands"),
@@ -40,8 +48,8 @@ def show(run: Run) -> None:
     options = choose_filters(study)
     summary = summary_of(run, options)
     _suggest_setup(run, study.scene)
-    parts.show_warnings(summary.warnings)
     parts.show_headlines(summary.figures)
+    parts.show_warnings(summary.warnings)
     topics = topics_for(study.scene)
     tabs = st.tabs(list(topics), key="topic", bind="query-params")
     for tab, reports in zip(tabs, topics.values(), strict=True):
@@ -83,8 +91,26 @@ def _show_topic(run: Run, reports: list[Report], options: ReportOptions) -> None
     # Two reports of one topic may share a chart.
     charts = {c.title: c for report in reports for c in charts_of(run, report.name, options)}
     parts.show_charts(list(charts.values()), f"charts-{reports[0].name}")
+    if reports[0].name == "violations" and run.has_footage():
+        _show_violation_pictures(run, options)
     for report in reports:
         _show_report(run, report, options)
+
+
+def _show_violation_pictures(run: Run, options: ReportOptions) -> None:
+    table = table_of(run, "violations", options)
+    for row, column in zip(range(len(table)), st.columns(_PICTURES), strict=False):
+        track_id, time_s = int(table["track_id"][row]), float(table["time_s"][row])
+        kind = table["kind"][row].replace("_", " ").capitalize()
+        column.image(_picture(run, time_s, track_id, options.units), width="stretch", alt=kind)
+        label = f"{kind} at {plain(words.moment(study_of(run), time_s))}"
+        if column.button(label, key=f"watch-{row}", icon=":material/play_circle:", type="tertiary"):
+            navigation.go_to("evidence", run, **parts.evidence_query(table, row))
+
+
+@st.cache_data(max_entries=40, show_spinner=False, hash_funcs={Run: revision_of})
+def _picture(run: Run, time_s: float, track_id: int, units: Units) -> bytes:
+    return evidence.moment_picture(run, time_s, track_id, units=units)
 
 
 def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
@@ -92,10 +118,11 @@ def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
         with st.container(gap=None):
             st.subheader(plain(report.title), anchor=False)
             st.caption(plain(report.summary))
-        if report.splits:
+        has_lanes = any(zone.role == "lane" for zone in study_of(run).scene.zones)
+        if splits := [split for split in report.splits if has_lanes or split != "lane"]:
             by = st.pills(
                 "Split by",
-                report.splits,
+                splits,
                 selection_mode="multi",
                 format_func=lambda split: f"By {split}",
                 label_visibility="collapsed",
@@ -106,17 +133,15 @@ def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
     table = table_of(run, report.name, options)
     if len(table) == 0:
         st.info("None, in the chosen time and filters.", icon=":material/search_off:")
-        for note in table.notes:
-            st.caption(plain(note))
+        tables.show_notes(table)
         return
     _show_rows(run, table)
-    parts.show_table_footer(table, report.name)
+    tables.show_table_footer(table, report.name)
 
 
 def _show_rows(run: Run, table: Table) -> None:
-    watchable = "track_id" in table
-    row = parts.show_table(table, f"table-{table.name}", clickable=watchable)
+    if watchable := "track_id" in table:
+        st.caption(":material/play_circle: Click a row to watch it.")
+    row = tables.show_table(table, f"table-{table.name}", clickable=watchable)
     if row is not None:
         navigation.go_to("evidence", run, **parts.evidence_query(table, row))
-    if watchable:
-        st.caption(":material/play_circle: Click a row to watch it.")

@@ -1,0 +1,109 @@
+"""A report's table on a page, with its notes, its terms and its downloads."""
+
+import functools
+import itertools
+from typing import Any
+
+import pyarrow as pa
+import streamlit as st
+
+from analytics.export.tables import table_text
+from analytics.model.table import Column, Table
+from analytics.ui.parts import show_terms
+from analytics.ui.routes.downloads import file_name
+from analytics.ui.words import plain
+
+_HEADER_PX, _ROW_PX = 38, 35
+# A table of more columns than fit the page, and only a few rows, is easier to read on its side.
+_MOST_COLUMNS_ABREAST = 12
+_MOST_ROWS_SIDEWAYS = 6
+
+
+def show_table(table: Table, key: str, *, clickable: bool = False, rows: int = 10) -> int | None:
+    """Returns the row that is selected, if it is `clickable`."""
+    table = _for_people(table)
+    is_wide = len(table.columns) > _MOST_COLUMNS_ABREAST
+    if is_wide and len(table) <= _MOST_ROWS_SIDEWAYS and not clickable:
+        _show_sideways(table, key)
+        return None
+    state: Any = st.dataframe(
+        pa.table({name: _cells(table, name) for name in table.fields}),
+        key=key,
+        hide_index=True,
+        height="content" if len(table) <= rows else _HEADER_PX + _ROW_PX * rows,
+        placeholder="–",
+        column_config={name: _column_config(column) for name, column in table.fields.items()},
+        on_select="rerun" if clickable else "ignore",
+        selection_mode="single-cell",
+    )
+    selected = state["selection"]["cells"] if clickable else []
+    return int(selected[0][0]) if selected and selected[0][0] < len(table) else None
+
+
+def show_notes(table: Table) -> None:
+    if table.notes:
+        st.caption(plain(" ".join(table.notes)))
+
+
+def show_table_footer(table: Table, key: str) -> None:
+    with st.container(gap=None):
+        show_notes(table)
+        with st.container(horizontal=True, gap="medium"):
+            with st.popover("What the columns mean", type="tertiary", icon=":material/help:"):
+                show_terms((column.heading, column.meaning) for column in table.columns)
+            for suffix in ("csv", "json"):
+                st.download_button(
+                    suffix.upper(),
+                    functools.partial(table_text, table, suffix),
+                    file_name(table.name, suffix),
+                    key=f"{key}-{suffix}",
+                    on_click="ignore",
+                    type="tertiary",
+                    icon=":material/download:",
+                )
+
+
+def _for_people(table: Table) -> Table:
+    """Without pixel positions or blank text, and with bins named by the clock if there is one."""
+    names = [
+        name
+        for name, column in table.fields.items()
+        if name not in ("x_px", "y_px") and (column.kind is not str or (table[name] != "").any())
+    ]
+    if {"local_time", "start_s", "observed_percent"} <= set(names):
+        kept = [name for name in names if name not in ("local_time", "end_s")]
+        names = ["local_time" if name == "start_s" else name for name in kept]
+    return table.select(*names)
+
+
+def _cells(table: Table, name: str) -> pa.Array:
+    if name == "local_time":
+        return pa.array([text[:19].replace("T", " ") for text in table[name].tolist()])
+    if table.column(name).kind in (int, float):
+        return pa.array(table[name], from_pandas=True)  # which makes NaN an empty cell
+    return pa.array(table.values(name))
+
+
+def _column_config(column: Column) -> Any:
+    heading, meaning = column.heading, plain(column.meaning)
+    if column.kind in (int, float):
+        decimals = column.decimals if column.kind is float else 0
+        return st.column_config.NumberColumn(heading, help=meaning, format=f"%.{decimals}f")
+    return st.column_config.Column(heading, help=meaning)
+
+
+def _show_sideways(table: Table, key: str) -> None:
+    """The leading columns of text become the headings. Each figure gets its meaning."""
+    labels = list(itertools.takewhile(lambda name: table.column(name).kind is str, table.fields))
+    figures = table.select(*(name for name in table.fields if name not in labels))
+    cells = {"figure": [column.heading for column in figures.columns]}
+    config = {"figure": st.column_config.Column("Figure")}
+    for index, row in enumerate(figures.rows()):
+        cells[f"row {index}"] = [
+            c.text(v) or "–" for c, v in zip(figures.columns, row, strict=True)
+        ]
+        heading = ", ".join(filter(None, (table[name][index] for name in labels)))
+        config[f"row {index}"] = st.column_config.Column(heading or "All", alignment="right")
+    cells["meaning"] = [column.meaning for column in figures.columns]
+    config["meaning"] = st.column_config.Column("What it means")
+    st.dataframe(pa.table(cells), key=key, hide_index=True, height="content", column_config=config)

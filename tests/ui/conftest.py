@@ -1,0 +1,55 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from analytics.api import Workspace
+from tests.needs import need
+from tests.ui import harness
+
+
+@pytest.fixture(scope="package")
+def app(traffic_run, tmp_path_factory):
+    """`groundtrace serve`, with a copy of `traffic_run` as run 1."""
+    database = tmp_path_factory.mktemp("app") / "app.db"
+    source = sqlite3.connect(traffic_run.workspace.database.file)
+    with closing(source), closing(sqlite3.connect(database)) as copy:
+        source.backup(copy)
+    with harness.running_app(database) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture(scope="package")
+def app_workspace(app):
+    with Workspace(app.database) as opened:
+        yield opened
+
+
+@pytest.fixture
+def app_run(app_workspace, traffic_run):
+    """The app's run 1, as it was at first."""
+    run = app_workspace.run(1)
+    run.set_scene(traffic_run.scene())
+    run.describe(name="road")
+    return run
+
+
+@pytest.fixture(scope="package")
+def browser():
+    need(harness.chromium_path(), "Chromium is not installed")
+    with harness.chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test if a script throws, or anything is asked of another host."""
+    page, faults = harness.new_page(browser), []
+    own = ("http://127.0.0.1:", "blob:", "data:")
+    page.context.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))
+    page.context.on("weberror", lambda thrown: faults.append(thrown.error))
+    page.context.on("console", lambda line: "Content Security" in line.text and faults.append(line))
+    yield page
+    page.context.close()
+    assert faults == []

@@ -1,0 +1,125 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from analytics.model.scene import Scene
+from tests.ui import harness
+from tests.ui.harness import choose_tool, click_picture, drag_on_picture, press
+
+
+def open_editor(page, app):
+    page.goto(app.url + "/setup?run=1")
+    expect(page.locator("svg.picture > image")).to_have_attribute("href", harness.ANYTHING)
+
+
+def near(points):
+    return pytest.approx(np.array(points, float), abs=1)
+
+
+def test_shapes_are_drawn_dragged_flipped_deleted_and_undone(page, app, app_run):
+    app_run.set_scene(Scene("traffic"))
+    open_editor(page, app)
+    assert page.locator(".picture .paths").get_attribute("d").count("M") >= 2
+
+    click_picture(page, (100, 200), (400, 200))
+    drag_on_picture(page, (400, 200), (420, 230))
+    press(page, "Flip arrow")
+    drag_on_picture(page, (50, 50), (200, 50))
+    press(page, "Delete Line 2")
+    press(page, "Delete Line 1")
+    press(page, "Undo")
+    page.get_by_label("Speed limit").fill("30")
+    page.get_by_label("Unit of the limit").select_option("mph")
+
+    choose_tool(page, "Lanes")
+    click_picture(page, (300, 100), (500, 300), (500, 100), (300, 300), (300, 100))
+    expect(page.get_by_role("alert")).to_contain_text("bow tie")
+    page.keyboard.press("Control+z")
+    expect(page.get_by_role("alert")).to_be_hidden()
+    drag_on_picture(page, (300, 100), (500, 300))
+    page.get_by_label("One way").check()
+    page.get_by_label("No stopping").check()
+
+    choose_tool(page, "Ignored areas")
+    drag_on_picture(page, (10, 10), (60, 40))
+    harness.save_scene(page)
+
+    scene = app_run.scene()
+    [line], [lane], [ignored] = scene.lines, scene.zones, scene.ignore_px
+    assert line.points_px == near([(420, 230), (100, 200)])
+    assert lane.polygon_px == near([(300, 100), (500, 100), (500, 300), (300, 300)])
+    assert (lane.role, lane.no_stopping, lane.heading_px is not None) == ("lane", True, True)
+    assert ignored == near([(10, 10), (60, 10), (60, 40), (10, 40)])
+    assert scene.speed_limit_kmh == pytest.approx(48.28, abs=0.01)
+
+
+def test_grid_and_verdict_follow_each_way_of_calibrating(page, app, app_run):
+    scene = app_run.scene()
+    app_run.set_scene(replace(scene, calibration=()))
+    open_editor(page, app)
+    verdict, grid = page.locator(".feedback .notice").first, page.locator(".picture .grid")
+
+    choose_tool(page, "Distances")
+    click_picture(page, (200, 300), (450, 300), (400, 100), (250, 100))
+    press(page, "Save and see results")
+    expect(page.get_by_role("alert")).to_contain_text("The distances are not finished")
+    page.get_by_label("From 1 to 2").fill("7")
+    page.get_by_label("From 2 to 3").fill("20")
+    expect(verdict).to_contain_text("Unverified")
+    expect(page.get_by_role("img", name="The ground from above")).to_be_visible()
+    first_grid = grid.get_attribute("d")
+    drag_on_picture(page, (250, 100), (270, 110))
+    expect(grid).not_to_have_attribute("d", first_grid)
+
+    choose_tool(page, "Known points")
+    page.get_by_text("Paste from a spreadsheet").click()
+    rows = ["\t".join(map(str, p.image_px + p.ground_m)) for p in scene.calibration]
+    page.get_by_label("Coordinates").fill("\n".join(["px x\tpx y\tx\ty", *rows]))
+    press(page, "Use these coordinates")
+    expect(verdict).to_contain_text("Good")
+    page.get_by_label("Point 3 x").fill(str(scene.calibration[2].ground_m[0] + 4))
+    expect(verdict).to_contain_text("Point 3 is the suspect")
+    press(page, "Undo")
+    harness.save_scene(page)
+    assert app_run.scene().calibration == scene.calibration
+
+
+def test_a_scene_is_kept_downloaded_and_brought_back(page, app, app_run, tmp_path):
+    open_editor(page, app)
+    choose_tool(page, "Reuse")
+    page.get_by_label("Camera’s name").fill("Bridge")
+    press(page, "Keep")
+    expect(page.locator(".card")).to_contain_text("Bridge")
+    with page.expect_download() as download:
+        press(page, "Download as a file")
+    document = json.loads(download.value.path().read_text())
+    assert [kept.scene.lines for kept in app_run.workspace.saved_scenes()] == [
+        app_run.scene().lines
+    ]
+
+    (tmp_path / "shop.json").write_text(json.dumps(document | {"kind": "retail"}))
+    page.locator("input[type=file]").set_input_files(tmp_path / "shop.json")
+    expect(page.get_by_role("alert")).to_contain_text("shop.json: The scene's kind")
+    document["lines"][0]["name"] = "from the file"
+    (tmp_path / "road.json").write_text(json.dumps(document))
+    page.locator("input[type=file]").set_input_files(tmp_path / "road.json")
+    expect(page.locator(".picture .lines")).to_contain_text("from the file")
+    press(page, "Use")
+    expect(page.locator(".picture .lines")).to_contain_text("gate")
+
+
+def test_two_tabs_do_not_overwrite_each_other_unasked(page, app, app_run):
+    other = page.context.new_page()
+    for tab, name in ((page, "first"), (other, "second")):
+        open_editor(tab, app)
+        tab.get_by_label("Name", exact=True).fill(name)
+    harness.save_scene(page)
+
+    press(other, "Save and see results")
+    expect(other.get_by_role("alert")).to_contain_text("another tab")
+    assert app_run.scene().lines[0].name == "first"
+    harness.save_scene(other)
+    assert app_run.scene().lines[0].name == "second"
