@@ -2,7 +2,6 @@
 
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from analytics.model.errors import InputError
 from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings, Kind, MaskMethod
+from analytics.pipeline.masks import opening_frames
 from analytics.pipeline.passes import TrackingPass
 from analytics.pipeline.survey import Survey
 from analytics.video.reader import read_frames
@@ -55,10 +55,7 @@ def explain_change(
     size = survey.working_size
     frame_s = float(recording.frame_times_s[recording.index_at(time_s)])
     start_s, end_s = max(frame_s - LEAD_IN_S, 0), frame_s + _AFTER_FRAME_S
-    with closing(
-        read_frames(recording, working_size=size, max_rate_hz=1 / WINDOW_STEP_S)
-    ) as frames:
-        opening = [frame.yuv for frame in islice(frames, WINDOW_FRAMES)]
+    opening = opening_frames(recording, size)
     baselines = {method: make(opening, WINDOW_STEP_S) for method, make in BASELINES.items()}
     tracking = TrackingPass(survey, AnalysisSettings(kind), start_s)
     rate_hz = _MAX_RATE_HZ if recording.frame_rate_hz > 2 * _MAX_RATE_HZ else None

@@ -62,7 +62,7 @@ def confidence_chart(times_s: Sequence[float], scores: Mapping[TrackerName, Floa
     return Plot(
         title="Confidence",
         note="A tracker learns only above the dashed line. At zero it has lost the object.",
-        style="line",
+        style="steps",
         series=[Series(_TRACKER_TITLES[n], np.array(times_s), s) for n, s in scores.items()],
         x_axis="Time (s)",
         y_title="Confidence",
