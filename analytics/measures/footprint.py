@@ -8,23 +8,31 @@ touching is linear in the block's centre and in its length, width and height:
 So the size is one small least-squares problem for each track, and the centre one for each sample.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from analytics.geometry.camera import Camera
 from analytics.geometry.silhouette import BOX_NORMALS, OUTLINE_NORMALS
 from analytics.measures.ground_course import Timeline
-from analytics.model.arrays import Floats, Ints
+from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.tracks import Flag, Samples
 
-# Left, top, right and bottom, then the outline's two ends.
-_NORMALS = np.concatenate([BOX_NORMALS, OUTLINE_NORMALS[::2]])
 _CUTS = np.array([Flag.CUT_LEFT, Flag.CUT_TOP, Flag.CUT_RIGHT, Flag.CUT_BOTTOM], np.uint8)
-# How far real outlines are from a block's: mirrors and shadows at the sides, rounded corners.
-_SHAPE_SD_M = np.array([0.15, 0.15, 0.15, 0.06, 0.15, 0.15])
+# How far real outlines are from a block's: mirrors at the sides, rounded corners.
+_BOX_SD_M = np.array([0.15, 0.15, 0.15, 0.06])[:, None]
+_END_SD_M = 0.12
 _ROOF_SD_M = 0.3  # more for an edge that touches the top, since roofs are smaller than floors
 _ANCHOR_SD_M = 20.0  # the box's bottom centre decides only what no edge does
+# An edge within this sine of the block's side may touch either of that side's corners.
+_PARALLEL = 0.1
+_USUAL_HALF_SIZE_M = np.array([2.5, 1.0])[:, None, None]
+
+# The box may take in a cast shadow that the outline's ends leave out. So its left, right and bottom
+# may each overhang the block: usually by next to nothing, sometimes by metres.
+_OVERHANGS = np.eye(4)[[0, 2, 3]]
+_OVERHANG_SD_M = 0.05
+_FIRST_OVERHANG_SD_M = 0.7
 
 SIZE_VIEWS = 12
 # An object differs from a block in much the same way in every view, so they count as this few.
@@ -49,9 +57,10 @@ class Edges:
         shift = np.array([bb * along_a - ab * along_b, aa * along_b - ab * along_a])
         return np.asarray(shift / (aa * bb - ab**2))
 
-    def centre_shift_m(self, size_m: Floats) -> Floats:
-        """(n, 2) from the rough position to the centre of blocks of (n, 3) sizes."""
-        return self.shift_m(self.gap_m - np.einsum("den,nd->en", self.extent, size_m)).T
+    def centre_shift_m(self, size_m: Floats, overhang_m: Floats) -> Floats:
+        """(n, 2) from the rough position to the centre, for a box's edges and (n, 3) of each."""
+        reach_m = np.einsum("den,nd->en", self.extent, size_m) + (overhang_m @ _OVERHANGS).T
+        return self.shift_m(self.gap_m - reach_m).T
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,37 +69,58 @@ class SizeEvidence:
 
     firmness: Floats  # (k, 3, 3)
     pull: Floats  # (k, 3)
+    overhang: Floats  # (k, 3, 4): from s and −1 to the overhangs, negated
+
+    def overhang_m(self, size_m: Floats) -> Floats:
+        """(k, 3) of the box's left, right and bottom."""
+        return self.overhang[..., 3] - (self.overhang[..., :3] @ size_m[..., None])[..., 0]
 
 
-def touching_edges(
-    camera: Camera,
-    views: Samples,
-    rough_m: Floats,
-    heading: Floats,
-    box_sd_px: float,
-    *,
-    with_outline: bool,
-) -> Edges:
-    """`rough_m` is (n, 2) about the plane's origin, NaN if unknown; `heading` is (2, n)."""
-    offsets_px = np.ascontiguousarray(views.box_px.T, float) * BOX_NORMALS.sum(axis=1)[:, None]
-    seen = (views.flags & _CUTS[:, None]) == 0
-    if with_outline:
-        ends_px = np.einsum("ned,ed->en", views.outline_px[:, ::2], OUTLINE_NORMALS[::2])
-        offsets_px = np.concatenate([offsets_px, np.nan_to_num(ends_px)])
-        seen = np.concatenate([seen, ~np.isnan(ends_px)])
-    count = len(offsets_px)
-    a, b, c, d = camera.sight_planes(_NORMALS[:count], offsets_px)
-    x, y = np.nan_to_num(rough_m).T
-    along, across = a * heading[0] + b * heading[1], b * heading[0] - a * heading[1]
-    upward = np.maximum(c, 0)
-    variance = _SHAPE_SD_M[:count, None] ** 2 + _ROOF_SD_M**2 * np.minimum(2 * upward, 1)
-    variance += (box_sd_px / camera.focal_px * camera.distance_m(x, y)) ** 2
-    return Edges(
-        normal=np.array([a, b]),
-        extent=np.array([np.abs(along) / 2, np.abs(across) / 2, upward]),
-        gap_m=-(a * x + b * y + d),
-        weight=(seen & ~np.isnan(rough_m[:, 0])) / variance,
-    )
+@dataclass(frozen=True, slots=True)
+class Views:
+    """n samples, each with a rough place and a heading."""
+
+    samples: Samples
+    camera: Camera
+    rough_m: Floats  # (2, n) about the plane's origin; NaN if unknown
+    heading: Floats  # (2, n)
+    sd_px: float
+
+    def box_edges(self) -> Edges:
+        offsets_px = self.samples.box_px.T * BOX_NORMALS.sum(axis=1)[:, None]
+        planes = self.camera.sight_planes(BOX_NORMALS, np.ascontiguousarray(offsets_px))
+        return self._touching(planes, _BOX_SD_M, (self.samples.flags & _CUTS[:, None]) == 0)
+
+    def outline_edges(self) -> list[Edges]:
+        """Each end is a corner of the block: it is on a touching edge, and in a row of pixels."""
+        ends_px, normals = self.samples.outline_px[:, ::2], OUTLINE_NORMALS[::2]
+        seen, ends_px = ~np.isnan(ends_px[..., 0].T), np.nan_to_num(ends_px)
+        planes = self.camera.sight_planes(normals, np.einsum("ned,ed->en", ends_px, normals))
+        rows = self.camera.sight_planes(BOX_NORMALS[[3, 3]], ends_px[..., 1].T)
+        corner, sides = np.tanh(self._sides(planes) / _PARALLEL), self._sides(rows)
+        either = ((1 - corner**2) * (sides * _USUAL_HALF_SIZE_M) ** 2).sum(axis=0)
+        extent = np.concatenate([corner * sides / 2, np.zeros((1, *seen.shape))])
+        in_row = self._edges(rows, extent, _END_SD_M**2 + either, seen & (planes[2] < 0))
+        return [self._touching(planes, _END_SD_M, seen), in_row]
+
+    def _touching(self, planes: Floats, sd_m: Floats | float, seen: Bools) -> Edges:
+        upward = np.maximum(planes[2:3], 0)
+        extent = np.concatenate([np.abs(self._sides(planes)) / 2, upward])
+        variance = sd_m**2 + _ROOF_SD_M**2 * np.minimum(2 * upward[0], 1)
+        return self._edges(planes, extent, variance, seen)
+
+    def _sides(self, planes: Floats) -> Floats:
+        """(2, e, n): the planes' normals along the heading and across it."""
+        (a, b), (x, y) = planes[:2], self.heading
+        return np.array([a * x + b * y, b * x - a * y])
+
+    def _edges(self, planes: Floats, extent: Floats, variance: Floats, seen: Bools) -> Edges:
+        x, y = np.nan_to_num(self.rough_m)
+        variance = (
+            variance + (self.sd_px / self.camera.focal_px * self.camera.distance_m(x, y)) ** 2
+        )
+        gap_m = -(planes[0] * x + planes[1] * y + planes[3])
+        return Edges(planes[:2], extent, gap_m, (seen & ~np.isnan(self.rough_m[0])) / variance)
 
 
 def choose_views(samples: Samples, timeline: Timeline) -> Ints:
@@ -105,19 +135,42 @@ def choose_views(samples: Samples, timeline: Timeline) -> Ints:
     return np.searchsorted(total, wanted.ravel(), side="right") - 1
 
 
-def size_evidence(edges: Edges) -> SizeEvidence:
-    """What the views from `choose_views` say of each track's size, wherever its centre was."""
-    terms = np.concatenate([edges.extent, edges.gap_m[None]])
+def size_evidence(views: Views) -> SizeEvidence:
+    """What the samples from `choose_views` say of each track's size, wherever its centre was."""
+    by_view = _moments(views)
+    moments = by_view.mean(axis=1)
+    # Without an outline, nothing could tell an overhang from a larger vehicle.
+    outlined = ~np.isnan(views.samples.outline_px[:, ::2, 0]).reshape(len(moments), -1)
+    overhang_sd_m = np.where(outlined.mean(axis=1) > 0.25, _FIRST_OVERHANG_SD_M, _OVERHANG_SD_M)
+    overhang_variance = np.tile(overhang_sd_m[:, None] ** 2, 3)
+    for _ in range(3):
+        loose = np.hstack([np.full_like(overhang_variance, 1e-2), 1 / overhang_variance])
+        firmness = INDEPENDENT_VIEWS * moments[:, :6, :6] + np.eye(6) * loose[:, None]
+        trial = np.linalg.solve(firmness, INDEPENDENT_VIEWS * moments[:, :6, 6:])[..., 0]
+        overhang_variance = _OVERHANG_SD_M**2 + np.maximum(trial[:, 3:], 0) ** 2
+        # Views of half the object, or of it and a neighbour, disagree with the rest and count less.
+        trial = np.column_stack([trial, -np.ones(len(trial))])
+        misfit = np.einsum("kvij,kij->kv", by_view, trial[:, :, None] * trial[:, None])
+        moments = np.einsum("kvij,kv->kij", by_view, 1 / (1 + misfit / 6)) / SIZE_VIEWS
+    moments *= INDEPENDENT_VIEWS
+    kept = [0, 1, 2, 6]
+    coupling = moments[:, 3:6][..., kept]
+    overhang = np.linalg.solve(
+        moments[:, 3:6, 3:6] + np.eye(3) / overhang_variance[:, None], coupling
+    )
+    left = moments[:, :3][..., kept] - moments[:, :3, 3:6] @ overhang
+    return SizeEvidence(left[..., :3], left[..., 3], overhang)
+
+
+def _moments(views: Views) -> Floats:
+    """(k, SIZE_VIEWS, 7, 7) products of the size's and overhangs' factors and the gap."""
+    parts = [views.box_edges(), *views.outline_edges()]
+    edges = Edges(*(np.concatenate([getattr(p, f.name) for p in parts], -2) for f in fields(Edges)))
+    overhangs = np.zeros_like(edges.extent)
+    overhangs[:, :4] = _OVERHANGS[..., None]
+    terms = np.concatenate([edges.extent, overhangs, edges.gap_m[None]])
+    # Take out what a move of the centre could explain.
     shift_x, shift_y = edges.shift_m(terms)
     terms -= edges.normal[0] * shift_x[:, None] + edges.normal[1] * shift_y[:, None]
-    by_track = (terms * np.sqrt(edges.weight)).T.reshape(-1, SIZE_VIEWS, len(edges.weight), 4)
-    by_view = by_track.swapaxes(2, 3) @ by_track
-    moments = by_view.mean(axis=1)
-    # Views of half the object, or of it and its neighbour, disagree with the rest and count less.
-    for _ in range(2):
-        size = np.linalg.solve(moments[:, :3, :3] + 0.01 * np.eye(3), moments[:, :3, 3:])[..., 0]
-        trial = np.column_stack([size, -np.ones(len(size))])
-        misfit = np.einsum("kvij,kij->kv", by_view, trial[:, :, None] * trial[:, None])
-        moments = np.einsum("kvij,kv->kij", by_view, 1 / (1 + misfit / 4)) / SIZE_VIEWS
-    moments *= INDEPENDENT_VIEWS
-    return SizeEvidence(moments[:, :3, :3], moments[:, :3, 3])
+    by_track = (terms * np.sqrt(edges.weight)).T.reshape(-1, SIZE_VIEWS, *terms.shape[1::-1])
+    return by_track.swapaxes(2, 3) @ by_track

@@ -8,7 +8,7 @@ from analytics.geometry.camera import Camera, recover_camera
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import inside_any
 from analytics.measures.classes import UNDECIDED, classify
-from analytics.measures.footprint import Edges, choose_views, size_evidence, touching_edges
+from analytics.measures.footprint import Views, choose_views, size_evidence
 from analytics.measures.ground_course import Course, Timeline, trace_course
 from analytics.measures.ground_uncalibrated import judge_from_picture
 from analytics.model.arrays import Bools, Floats, Ints
@@ -100,9 +100,8 @@ def _place(
     rough_m, metres_per_px = plane.to_ground(knot_px), plane.metres_per_px(knot_px)
     views_m = plane.to_ground(_bottom_centre(views.box_px))
 
-    def edges(of: Samples, near_m: Floats, heading: Floats) -> Edges:
-        local_m = near_m - plane.origin_m
-        return touching_edges(camera, of, local_m, heading, box_sd_px, with_outline=of is views)
+    def seen(some: Samples, near_m: Floats, heading: Floats) -> Views:
+        return Views(some, camera, (near_m - plane.origin_m).T, heading, box_sd_px)
 
     # The bottom of a box wanders as the view turns. So headings are taken again from the first
     # centres, unless all are people, whose footprint is much the same from every side.
@@ -110,10 +109,14 @@ def _place(
     for _ in range(1 if (given == CLASSES.index("person")).all() else 2):
         course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
         evidence = size_evidence(
-            edges(views, views_m, course.heading_at(timeline.clock_s[view_rows]))
+            seen(views, views_m, course.heading_at(timeline.clock_s[view_rows]))
         )
         class_index, size_m = classify(evidence, course.pace_mps, given)
-        shift_m = edges(knots, rough_m, course.heading).centre_shift_m(size_m[knot_tracks])
+        shift_m = (
+            seen(knots, rough_m, course.heading)
+            .box_edges()
+            .centre_shift_m(size_m[knot_tracks], evidence.overhang_m(size_m)[knot_tracks])
+        )
         position_m = rough_m + shift_m
 
     centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)

@@ -17,6 +17,7 @@ MAX_SIGHTINGS = 24  # of each mark
 OUTLINE_SHIFT_SD_PX = np.array([0.7, 0.3, 0.7])
 OUTLINE_DRIFT_SD = np.array([0.008, 0.004, 0.008])
 CENTRE_DRIFT_SD = 0.02
+MERGED_DRIFT_SD = 0.15  # a box that shares its blob throughout may be on any part of the vehicle
 # From straight above, the box's edges are parts of the body, at heights that differ by this much.
 OUTLINE_HEIGHT_SD_M = 0.4
 # An edge that runs along the road says nothing of the distance covered: the sine of their angle.
@@ -78,16 +79,20 @@ def outline_marks(ground: GroundTracks, placement: Placement, window: Window) ->
 def centre_marks(ground: GroundTracks, placement: Placement, window: Window) -> Marks:
     along_m, px_per_m = _follow(placement, window, ground.centre_px[window.rows][:, None])
     estimated = ground.samples.flags[window.rows][:, None] != 0
+    filled = ~np.isnan(window.time_s[:, 0])
+    merged = filled & (ground.samples.flags[window.rows] & Flag.MERGED != 0)
+    merged_share = merged.sum(axis=1) / np.maximum(filled.sum(axis=1), 1)
+    drift_sd = CENTRE_DRIFT_SD + MERGED_DRIFT_SD * merged_share**2
     camera = placement.camera
     x, y = placement.course.position_at(window.moment_s) - placement.plane.origin_m[:, None]
-    overhead = (camera.height_m / camera.distance_m(x, y)[:, None]) ** 4
+    overhead = (camera.height_m / camera.distance_m(x, y)) ** 4
     return Marks(
         time_s=window.time_s,
         along_m=along_m,
         metres_per_px=1 / np.hypot(px_per_m[..., 0], px_per_m[..., 1]),
         sd_px=placement.box_sd_px * np.where(estimated, _ESTIMATED_BOX_NOISE, _SMOOTHED_BOX_NOISE),
         shift_sd_px=np.array([placement.box_sd_px]),
-        drift_sd=np.hypot(CENTRE_DRIFT_SD, overhead * OUTLINE_HEIGHT_SD_M / camera.height_m),
+        drift_sd=np.hypot(drift_sd, overhead * OUTLINE_HEIGHT_SD_M / camera.height_m)[:, None],
     )
 
 

@@ -10,6 +10,7 @@ STILL, NEAR_CHANGE, DEEP_INSIDE, BLOCKED = 0, 1, 2, 3
 
 _BLUR_PX = 2  # from the start of a sharp edge to the level behind it
 _ROAD_GREY = 0.06
+_FAINT = 0.3  # too little for a shadow, so a scan that starts here starts within the body
 # An edge ends where the next step is under this share of its steepest.
 _FLAT_SHARE = 0.3
 _MAX_EDGE_STEPS = 6
@@ -96,7 +97,8 @@ def _first_edge(
     for hit in range(count - 1):
         kind, value = state[y + hit * dy, x + hit * dx], ratio[y + hit * dy, x + hit * dx]
         if low <= value <= high and kind != BLOCKED:
-            if kind == DEEP_INSIDE and abs(value - 1) < _ROAD_GREY:  # the object, unseen in grey
+            # The mask sees colour, and so parts of the object that grey levels miss.
+            if kind == DEEP_INSIDE and abs(value - 1) < (_FAINT if hit == outside else _ROAD_GREY):
                 return float(hit), 0.0
         elif kind in (STILL, BLOCKED):
             outside = hit + 1
