@@ -29,7 +29,7 @@ def printed_columns(table: Table) -> dict[str, Column]:
 def grids(table: Table, write_time: WriteTime, title: str = "") -> list[Grid]:
     """Without empty columns, and in parts that each repeat the columns that name a row."""
     if len(table) > _MOST_ROWS:
-        title = f"{title} The first {_MOST_ROWS} of {len(table):,} rows; the workbook has all."
+        title = f"{title} (The first {_MOST_ROWS} of {len(table):,} rows; the workbook has all.)"
         table = table.take(slice(_MOST_ROWS))
     columns = printed_columns(table)
     keys = list(columns)

@@ -1,5 +1,7 @@
 """Put a study's report together: the same code for a road and for a shop."""
 
+import os
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -51,6 +53,7 @@ _FIRST_PAGE_COLUMNS = {
 _FIRST_PAGE_ROWS = 8
 _CASES_SHOWN = 12
 _FILES_NAMED = 3
+_NOTES_SHOWN = 400  # characters on the first page; longer notes also get a section
 
 
 class StudyWriter:
@@ -65,8 +68,13 @@ class StudyWriter:
         summary = summarise(self.study, replace(self.options, by=()))
         scene, elsewhere = self.study.scene, (*_WORKBOOK_ONLY, *_METHOD)
         sections = {n: self._section(n, with_clips) for n in self.reports if n not in elsewhere}
+        notes = self.facts.notes
         view = jpeg(pictures.scene_picture(self.footage.empty_scene, scene))
-        names = [self.study.name, self.facts.notes, *(x.name for x in (*scene.lines, *scene.zones))]
+        names = [
+            self.study.name,
+            notes,
+        ]
+        names += [line.name for line in scene.lines] + [zone.name for zone in scene.zones]
         return Document(
             kind=_KINDS[scene.kind],
             name=self.study.name,
@@ -77,6 +85,7 @@ class StudyWriter:
             highlights=self._highlights(sections),
             sections=[
                 *(_titled_once(s) for s in sections.values() if s.visuals or s.grids or s.notes),
+                *([Section("Notes", notes=[notes])] if len(notes) > _NOTES_SHOWN else []),
                 self._method(trajectories),
             ],
             terms=self._terms(),
@@ -93,8 +102,8 @@ class StudyWriter:
     def _provenance(self) -> Iterator[tuple[str, str]]:
         facts, settings = self.facts, self.facts.settings
         if facts.notes:
-            yield "Notes", facts.notes
-        files = [file.name for file in facts.files]
+            yield "Notes", textwrap.shorten(facts.notes, _NOTES_SHOWN, placeholder=" (more below)")
+        files = [os.fsencode(file.name).decode(errors="replace") for file in facts.files]
         if len(files) > _FILES_NAMED:
             files = [f"{len(files)} files, {files[0]} to {files[-1]}"]
         yield "Footage", f"{', '.join(files)} ({facts.size_px.width} × {facts.size_px.height} px)"
@@ -191,7 +200,7 @@ class StudyWriter:
             "Method and checks",
             "What was seen, what was left out, and the rules that were applied.",
             visuals,
-            [grid for table in tables for grid in self._grids(table, f"{table.title}.")],
+            [grid for table in tables for grid in self._grids(table, table.title)],
             [note for table in tables for note in table.notes],
         )
 

@@ -48,7 +48,7 @@ _WIDTH, _HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
 _GUTTER = 16
 _TABLE_PT = 7
 _FIGURES_ACROSS = 5
-_CASES_ACROSS = 3
+_CASES_ACROSS = 2
 _FROM_THE_TOP = ("VALIGN", (0, 0), (-1, -1), "TOP")
 
 
@@ -196,7 +196,7 @@ def _visual(visual: Visual, width: float) -> list[Flowable]:
 
 
 def _case(case: Case) -> list[Flowable]:
-    picture = _image(case.picture, _share_of_width(_CASES_ACROSS), 130)
+    picture = _image(case.picture, _share_of_width(_CASES_ACROSS), 160)
     title = _text(case.picture.title, 8, bold=True, spaceBefore=2)
     return [picture, title, _note(case.picture.note)]
 

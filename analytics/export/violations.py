@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
@@ -32,6 +33,8 @@ def case_of(violations: Table, row: int, footage: Footage, *, with_clip: bool) -
     key = {"speeding": "speed_kmh", "wrong_way": "distance_m"}.get(kind, "duration_s")
     amount = Figure(violations.column(key), float(violations[key][row])).text
     place, object_class = violations["place"][row], violations["class"][row]
+    # The track's usual caption has its speed at its first line, which may not be this one.
+    footage = replace(footage, captions={track_id: f"#{track_id} {amount}"})
     picture = Picture(
         f"{kind.replace('_', ' ').capitalize()}: {amount}",
         ", ".join(

@@ -131,7 +131,7 @@ class Canvas:
     def _fixed_point(self, points: ArrayLike) -> Ints:
         placed = self.place(points)
         known = placed[np.isfinite(placed).all(axis=1)].clip(-_FAR_PX, _FAR_PX)
-        return (known * 2**_SUBPIXEL_BITS).round().astype(np.int32)
+        return np.array((known * 2**_SUBPIXEL_BITS).round(), np.int32)
 
 
 @lru_cache(maxsize=256)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from analytics.model.arrays import Floats
 from analytics.model.box import Point
 from analytics.render.time_axis import TimeAxis
@@ -14,6 +16,10 @@ class Series:
     name: str
     x: Floats
     y: Floats
+
+    def corners(self) -> "Series":
+        """As steps with both ends of each, so that the last one before an unknown value shows."""
+        return Series(self.name, np.repeat(self.x, 2)[1:], np.repeat(self.y, 2)[:-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +130,7 @@ def short_number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-def shortened(name: str, length: int = 28) -> str:
+def shortened(name: str, length: int = 40) -> str:
     """A name that fits beside a chart. Names often differ only at their ends, so both stay."""
-    return name if len(name) <= length else f"{name[: length - 9]}…{name[-8:]}"
+    half = length // 2
+    return name if len(name) <= length else f"{name[: half - 1]}…{name[-half:]}"

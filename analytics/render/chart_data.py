@@ -11,6 +11,7 @@ from analytics.model.arrays import Floats
 from analytics.model.coverage import Stretch
 from analytics.model.study import ReportOptions, Study
 from analytics.model.table import Table
+from analytics.render import theme
 from analytics.render.chart import Link, Mark, Plot, Ranking, Series
 from analytics.render.time_axis import TimeAxis
 
@@ -18,6 +19,7 @@ SHORT_STUDY_S = 900  # too short for bins to show anything, so events are drawn 
 _NAMING_COLUMNS = ("line", "place", "zone", "direction", "lane", "class")
 _MOST_SERIES = 4  # beyond this, each line gets a chart of its own
 _MOST_RANKED = 25
+_CURVE_POINTS = 500
 
 
 class Subject:
@@ -64,15 +66,21 @@ class Subject:
                     x, y = np.append(x.clip(self.start_s), self.end_s), np.append(y, y[-1])
                 if np.isfinite(y).any():
                     series.append(Series(name or column.label, x, y))
-            if series:
-                words = title + place, column.meaning
-                yield Plot(*words, style, series, axis, column.heading, width_s, marks)
+            for first in range(0, len(series), len(theme.SERIES)):  # so that no colour repeats
+                words, some = (title + place, column.meaning), series[first:][: len(theme.SERIES)]
+                yield Plot(*words, style, some, axis, column.heading, width_s, marks)
 
-    def running_total(self, name: str, time_s: Floats, change: Floats | float = 1) -> Series:
-        order = np.argsort(time_s, kind="stable")
-        totals = np.cumsum(np.append(0, np.broadcast_to(change, time_s.shape)[order]))
-        times_s = np.clip([self.start_s, *time_s[order], self.end_s], self.start_s, self.end_s)
-        return Series(name, times_s, np.append(totals, totals[-1]))
+    def running_total(self, name: str, time_s: Floats) -> Series:
+        totals = np.arange(len(time_s) + 1.0)
+        times_s = np.concatenate([[self.start_s], np.sort(time_s), [self.end_s]])
+        return thinned(Series(name, times_s, np.append(totals, totals[-1])))
+
+
+def thinned(curve: Series) -> Series:
+    """A rising curve with no more points than a chart can show. Both ends stay."""
+    count = len(curve.x)
+    kept = np.linspace(0, count - 1, min(count, _CURVE_POINTS)).round().astype(int)
+    return Series(curve.name, curve.x[kept], curve.y[kept])
 
 
 def row_names(table: Table, keys: Sequence[str] = _NAMING_COLUMNS) -> list[str]:

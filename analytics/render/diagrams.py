@@ -97,12 +97,12 @@ def _compass(label: str) -> tuple[list[Shape], list[Label]]:
 
 def _turned(points: Sequence[Point], angle: float) -> Floats:
     cos, sin = math.cos(angle), math.sin(angle)
-    return np.array(points, float) @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(np.dot(points, [[cos, sin], [-sin, cos]]))
 
 
 def _bezier(*controls: Floats) -> Floats:
     weights = [math.comb(3, k) * _ALONG**k * (1 - _ALONG) ** (3 - k) for k in range(4)]
-    return np.sum([w * point for w, point in zip(weights, controls, strict=True)], axis=0)
+    return np.asarray(np.hstack(weights) @ np.array(controls))
 
 
 def _arrow(path: Floats, width: float) -> Floats:
@@ -130,7 +130,10 @@ def sankey_diagram(sankey: Sankey, aspect: float) -> Diagram:
             tops[name], bottom, outer = top, top - total * height_per_count, x + side * 0.07
             node = np.array([(x, top), (outer, top), (outer, bottom), (x, bottom)])
             shapes.append(Shape(node, colours[name]))
-            at, text = (outer + side * 0.04, (top + bottom) / 2), f"{shortened(name)} ({total:,})"
+            at, text = (
+                (outer + side * 0.04, (top + bottom) / 2),
+                f"{shortened(name, 24)} ({total:,})",
+            )
             labels.append(Label(at, text, "right" if side < 0 else "left"))
             top = bottom - gap
         free_tops.append(tops)

@@ -33,7 +33,7 @@ class _HeatScale:
     to_shown_unit: float
 
     def share(self, value: Floats) -> Floats:
-        return np.sqrt(np.clip(value / self.top, 0, 1))
+        return np.asarray(np.sqrt(np.clip(value / self.top, 0, 1)))
 
 
 def heat_picture(
@@ -97,7 +97,7 @@ def _value_of_each_pixel(
     places = plane.to_ground(source_px) if plane else source_px
     x, y = np.moveaxis((places - middle) / grid.cell_size - first, -1, 0)
     x, y = (np.nan_to_num(v, nan=-2).clip(-2, 3 * _REACH_CELLS).astype(np.float32) for v in (x, y))
-    return cv2.remap(raster, x, y, cv2.INTER_LINEAR)
+    return np.asarray(cv2.remap(raster, x, y, cv2.INTER_LINEAR), np.float32)
 
 
 def _with_legend(picture: Image, scale: _HeatScale) -> Image:

@@ -93,10 +93,10 @@ def _with_legend(width: float, height: float, keys: Sequence[tuple[str, str]]) -
     """A drawing with `height` left free under a legend of names and colours."""
     placed, x, row = [], 0.0, 0
     for name, colour in keys:
-        key_width = _text_width(shortened(name, 40)) + 20
+        key_width = _text_width(shortened(name)) + 20
         if x + key_width > width:
             x, row = 0.0, row + 1
-        placed.append((x, row, shortened(name, 40), colour))
+        placed.append((x, row, shortened(name), colour))
         x += key_width
     drawing = Drawing(width, height + (row + 1) * _ROW_PT * bool(keys))
     drawing.initialFontName = pdf_font()
@@ -174,9 +174,9 @@ def _draw_bars(
 
 
 def _draw_steps(drawing: Drawing, series: Series, colour: str, x: _Scale, y: _Scale) -> None:
-    xs, ys = np.repeat(x(series.x), 2)[1:], np.repeat(y(series.y), 2)[:-1]
-    corners = np.column_stack([xs, ys])
-    for first, past in zip(*runs_of(np.isfinite(ys)), strict=True):
+    steps = series.corners()
+    corners = np.column_stack([x(steps.x), y(steps.y)])
+    for first, past in zip(*runs_of(np.isfinite(steps.y)), strict=True):
         drawing.add(PolyLine(corners[first:past].ravel().tolist(), **_stroke(colour, 1.2)))
 
 
@@ -199,7 +199,7 @@ def _draw_ranking(ranking: Ranking, width: float) -> Drawing:
     drawing = _with_legend(width, height, _keys(list(ranking.values)) * (count > 1))
     names = [shortened(name) for name in ranking.names]
     largest = np.nanmax([1e-9, *np.concatenate(list(ranking.values.values()))])
-    x = _Scale(0, largest, max(map(_text_width, names)) + 6, width - 30)
+    x = _Scale(0, largest, min(max(map(_text_width, names)) + 6, width * 0.7), width - 30)
     for row, name in enumerate(names):
         top = height - 4 - row * row_height
         drawing.add(_text(x.start - 5, top - count * bar_height / 2, name, "right", theme.INK))

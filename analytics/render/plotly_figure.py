@@ -73,10 +73,11 @@ def _layout() -> dict[str, Any]:
 
 
 def _draw_plot(figure: go.Figure, plot: Plot) -> None:
-    for index, series in enumerate(plot.series):
+    for index, given in enumerate(plot.series):
+        series = given.corners() if plot.style == "steps" else given
         colour = theme.series_colour(index)
         shared = {
-            "name": _text(shortened(series.name, 40)),
+            "name": _text(shortened(series.name)),
             "x": series.x,
             "y": series.y,
             "hovertext": _places(plot, series.x),
@@ -86,7 +87,7 @@ def _draw_plot(figure: go.Figure, plot: Plot) -> None:
             offset, width = plot.bars(index)
             figure.add_bar(offset=offset, width=width, marker_color=colour, textposition="none")
         else:
-            figure.add_scatter(mode="lines", line={"color": colour, "width": 2, "shape": "hv"})
+            figure.add_scatter(mode="lines", line={"color": colour, "width": 2})
         figure.data[-1].update(shared)
     figure.update_layout(
         barmode="stack" if plot.style == "stacked" else "overlay",
@@ -147,7 +148,7 @@ def _draw_ranking(figure: go.Figure, ranking: Ranking) -> None:
     places = list(range(len(ranking.names)))
     for index, (name, values) in enumerate(ranking.values.items()):
         figure.add_bar(
-            name=_text(shortened(name, 40)),
+            name=_text(shortened(name)),
             x=values,
             y=places,
             orientation="h",

@@ -9,6 +9,7 @@ from analytics.measures.retail.footfall import WEEKDAYS, doors, in_and_out
 from analytics.measures.selection import Selection
 from analytics.model.arrays import Floats
 from analytics.model.table import Table
+from analytics.render import theme
 from analytics.render.chart import Chart, Mark, Matrix, Plot, Sankey, Series
 from analytics.render.chart_data import SHORT_STUDY_S, Subject, links, named_groups, ranking
 from analytics.render.scales import round_ticks
@@ -30,9 +31,10 @@ def visit_charts(subject: Subject) -> Iterator[Chart]:
         return
     # A band holds its lower edge only, so the bands must reach past the longest visit.
     edges_s = np.array(round_ticks(np.append(0, visits["dwell_s"] * 1.001), _DWELL_BANDS))
+    by_zone = named_groups(visits, ["zone"])
     series = [
         Series(zone, edges_s[:-1], np.histogram(rows["dwell_s"], edges_s)[0].astype(float))
-        for zone, rows in named_groups(visits, ["zone"])
+        for zone, rows in (by_zone if len(by_zone) <= len(theme.SERIES) else [("All", visits)])
     ]
     note = "A visit that was cut short counts with the time that was seen."
     yield Plot("Length of visits", note, "stacked", series, "Dwell (s)", "Visits", edges_s[1])

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -20,18 +22,19 @@ from analytics.render.chart_data import (
     links,
     named_groups,
     ranking,
+    thinned,
 )
 from analytics.render.diagrams import junction_diagram
 
-_CURVE_POINTS = 400  # a cumulative curve of more vehicles is thinned to this many
+_MOST_STREAM_BINS = 100  # with more, chance swamps the trend
 
 
-def speed_limit(subject: Subject, axis: str) -> list[Mark]:
+def speed_limit(subject: Subject, axis: Literal["x", "y"]) -> list[Mark]:
     if (limit_kmh := subject.study.scene.speed_limit_kmh) is None:
         return []
     column, factor = SPEED.in_units(subject.options.units)
     label = f"Limit {limit_kmh * factor:.0f} {column.unit}"
-    return [Mark("x" if axis == "x" else "y", limit_kmh * factor, label)]
+    return [Mark(axis, limit_kmh * factor, label)]
 
 
 def speed_charts(subject: Subject) -> Iterator[Chart]:
@@ -67,10 +70,8 @@ def cumulative_speeds(subject: Subject, name: str, group: Table | None = None) -
             vehicles.direction == group["direction"][0]
         )
     speeds = np.sort(vehicles.speed_kmh[chosen]) * SPEED.in_units(subject.options.units)[1]
-    ranks = np.unique(np.linspace(0, len(speeds), _CURVE_POINTS + 1).round().astype(int))
-    if not len(speeds):
-        return Series(name, speeds, speeds)
-    return Series(name, speeds[np.maximum(ranks - 1, 0)], 100 * ranks / len(speeds))
+    shares = np.linspace(0, 100, len(speeds) + 1)
+    return thinned(Series(name, np.append(speeds[:1], speeds), shares))
 
 
 def volume_charts(subject: Subject) -> Iterator[Chart]:
@@ -111,6 +112,10 @@ def class_charts(subject: Subject) -> Iterator[Chart]:
 
 
 def congestion_charts(subject: Subject) -> Iterator[Chart]:
+    if not subject.options.bin_minutes:
+        shortest = (subject.end_s - subject.start_s) / 60 / _MOST_STREAM_BINS
+        minutes = next((length for length in (1, 5, 15) if length >= shortest), 60)
+        subject = Subject(subject.study, replace(subject.options, bin_minutes=minutes))
     table, limit = subject.table("congestion"), speed_limit(subject, "y")
     yield from subject.binned_plots("Flow", table, "flow_per_hour")
     yield from subject.binned_plots("Speed over time", table, "speed_kmh", marks=limit)

@@ -27,7 +27,11 @@ def street(own_traffic_run):
     lines = (replace(scene.lines[0], name=SOUTH),)
     zones = tuple(replace(z, name=n) for z, n in zip(scene.zones, (NORTH, EAST), strict=False))
     run.set_scene(replace(scene, lines=lines, zones=zones, speed_limit_kmh=fastest_kmh - 0.01))
-    run.describe(name=TITLE, notes="Dry", start_time="2026-05-12T08:15:00")
+    run.describe(
+        name=TITLE,
+        notes="Dry" + " and calm" * 900 + " until noon",
+        start_time="2026-05-12T08:15:00",
+    )
     return run
 
 
@@ -56,7 +60,7 @@ def test_the_first_page_of_a_traffic_study_can_be_signed_alone(street, tmp_path)
     ):
         assert words in first
     assert "km/h" not in first
-    assert all(words in " ".join(rest) for words in ("Speeding: ", EAST, NORTH, "Terms"))
+    assert all(words in " ".join(rest) for words in ("Speeding: ", EAST, NORTH, "Terms", "noon"))
 
 
 def test_a_shop_study_leads_with_its_zones_and_heatmap(retail_run, tmp_path):

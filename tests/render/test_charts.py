@@ -11,7 +11,7 @@ from analytics.measures.reports import REPORTS, build_report
 from analytics.model.coverage import Stretch
 from analytics.model.study import ReportOptions
 from analytics.render import theme
-from analytics.render.chart import Plot
+from analytics.render.chart import Plot, Series
 from analytics.render.charts import charts_for, comparison_charts
 from analytics.render.pdf_drawing import pdf_drawing
 from analytics.render.plotly_figure import plotly_figure
@@ -69,6 +69,14 @@ def test_a_bin_that_was_not_seen_has_no_value():
     volumes = charts_for("volumes", busy_junction())[0].series[0]
 
     assert volumes.x[np.isnan(volumes.y)].tolist() == [5880]  # 08:45 to 09:00
+
+
+def test_a_step_between_two_unknown_ones_is_drawn_at_its_full_width():
+    lone = Series("lone", np.arange(4.0), np.array([np.nan, 5, np.nan, np.nan]))
+
+    (trace,) = plotly_figure(Plot("", "", "steps", [lone], "x", "y")).data
+
+    assert trace.x[trace.y == 5].tolist() == [1, 2]
 
 
 def test_a_lost_second_in_a_day_is_wide_enough_to_see():

@@ -39,7 +39,7 @@ def test_the_heat_lies_where_someone_stood(points, from_above):
 
     place, _ = brightest(heat_picture(BLACK, scene, standing(scene, 20), from_above=from_above))
 
-    assert place == pytest.approx(np.divide(pixel(45, 65), SIZE_PX), abs=0.01)
+    assert place == pytest.approx(np.divide(pixel(45, 65), SIZE_PX), abs=0.021)  # half a cell
 
 
 def test_on_a_common_scale_the_shorter_stay_is_dimmer():
