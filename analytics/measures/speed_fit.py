@@ -2,12 +2,13 @@
 
 Mark j, at time t from the moment, is seen at
 
-    speed t + acceleration t² / 2 + jerk t³ / 6 + offset_j + drift_j t + shift_j × metres_per_px
+    speed t + acceleration t² / 2 + jerk t³ / 6 + offset_j + drift_j t + Σ flaw_jf shape_jf(t)
 
-along the road. The drift and the shift are each mark's own errors, which more sightings do not
-remove: it may be off the ground or slide round a corner, and blur may move it by part of a pixel.
+along the road. The drift and the flaws are each mark's own errors, which more sightings do not
+remove: a mark may be a little off the ground, be moved by blur, or slide round a corner.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,22 +36,23 @@ class Marks:
 
     time_s: Floats  # (m, 1, s) from the moment
     along_m: Floats  # (m, j, s)
-    metres_per_px: Floats  # (m, j, s) along the road
-    sd_px: Floats  # (m, 1, s)
-    shift_sd_px: Floats  # (j,)
+    sd_m: Floats  # (m, j, s)
+    flaws_m: Sequence[Floats]  # each (m, j, s): what one standard deviation of a flaw adds
     drift_sd: Floats  # (j,) or (m, j), as a share of the speed
 
 
 def fit_speed(marks: Marks) -> tuple[Floats, Floats]:
     """(m,) speeds at time 0 and their standard deviations; NaN with too few sightings."""
-    seen = np.isfinite(marks.along_m + marks.metres_per_px + (marks.sd_px + marks.time_s))
+    seen = np.isfinite(marks.along_m + marks.sd_m + marks.time_s)
     seen &= seen.sum(axis=2, keepdims=True) >= MIN_SIGHTINGS
-    count = seen.shape[1]
-    t = np.nan_to_num(marks.time_s)
-    along_m, scale = np.where(seen, marks.along_m, 0), np.where(seen, marks.metres_per_px, 0)
-    basis = np.stack(np.broadcast_arrays(1.0, scale, t, t * t / 2, t * t * t / 6), axis=2)
-    layout = _layout(count)
-    noise = _Noise(seen, t, (scale * np.nan_to_num(marks.sd_px)) ** 2)
+    count, t = seen.shape[1], np.nan_to_num(marks.time_s)
+    along_m, sd_m, *flaws_m = (
+        np.where(seen, v, 0) for v in (marks.along_m, marks.sd_m, *marks.flaws_m)
+    )
+    basis = np.stack(np.broadcast_arrays(1.0, *flaws_m, t, t * t / 2, t * t * t / 6), axis=2)
+    layout = _layout(count, basis.shape[2])
+    flat = layout.reshape(-1, layout.shape[2])
+    noise = _Noise(seen, t, sd_m**2)
 
     speed_mps = _first_guess(t, along_m, noise)
     miss_m = along_m - speed_mps[..., None] * t
@@ -59,15 +61,14 @@ def fit_speed(marks: Marks) -> tuple[Floats, Floats]:
     for _ in range(_ROUNDS):
         weighted = basis * noise.weights(miss_m)[:, :, None]
         moments, sums = weighted @ basis.swapaxes(2, 3), weighted @ along_m[..., None]
-        flat = layout.reshape(5 * count, -1)
         firmness = flat.T @ (moments @ layout).reshape(-1, *flat.shape)
-        pull = flat.T @ sums.reshape(-1, 5 * count, 1)
+        pull = flat.T @ sums.reshape(-1, len(flat), 1)
         # A mark that disagrees with the others is allowed to drift further (Student's t).
         drift_sd_mps = np.sqrt((marks.drift_sd * speed_mps) ** 2 + drift_mps**2 / 2 + 1e-6)
-        own_sd = np.hstack(np.broadcast_arrays(_FREE, marks.shift_sd_px, drift_sd_mps))
+        own_sd = np.hstack(np.broadcast_arrays(_FREE, *[1.0] * len(flaws_m), drift_sd_mps))
         terms, speed_variance = _average_over_driving(firmness, pull, own_sd)
         speed_mps, drift_mps = terms[:, 0], terms[:, -count:, 0]
-        miss_m = along_m - ((flat @ terms).reshape(-1, count, 1, 5) @ basis)[:, :, 0]
+        miss_m = along_m - ((flat @ terms).reshape(len(seen), count, 1, -1) @ basis)[:, :, 0]
     unknown = np.where(seen.any(axis=(1, 2)), 0, np.nan)
     return np.abs(speed_mps[:, 0]) + unknown, np.sqrt(speed_variance) + unknown
 
@@ -105,12 +106,13 @@ def _first_guess(time_s: Floats, along_m: Floats, noise: _Noise) -> Floats:
     return _weighted_median(slope, weight)
 
 
-def _layout(count: int) -> Floats:
-    """(j, 5, terms): a mark's five coefficients from the motion, offsets, shifts and drifts."""
-    layout = np.zeros((count, 5, 3 + 3 * count))
-    layout[:, 2:, :3] = np.eye(3)
-    for mark in range(count):
-        layout[mark, :3, 3 + mark :: count] = np.eye(3)
+def _layout(marks: int, coefficients: int) -> Floats:
+    """(marks, coefficients, terms). The terms are the motion, then offsets, flaws and drifts."""
+    own = coefficients - 2
+    layout = np.zeros((marks, coefficients, 3 + own * marks))
+    layout[:, -3:, :3] = np.eye(3)
+    for mark in range(marks):
+        layout[mark, :own, 3 + mark :: marks] = np.eye(own)
     return layout
 
 

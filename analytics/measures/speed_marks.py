@@ -15,7 +15,8 @@ MAX_SIGHTINGS = 24  # of each mark
 
 # For the left end, the lowest corner and the right end. Blur rounds a corner, but not an edge.
 OUTLINE_SHIFT_SD_PX = np.array([0.7, 0.3, 0.7])
-OUTLINE_DRIFT_SD = np.array([0.008, 0.004, 0.008])
+OUTLINE_DRIFT_SD = np.array([0.006, 0.004, 0.006])
+CORNER_RADIUS_M, CORNER_RADIUS_SD_M = 0.25, 0.25  # from a lorry's square corner to a car's nose
 CENTRE_DRIFT_SD = 0.02
 MERGED_DRIFT_SD = 0.15  # a box that shares its blob throughout may be on any part of the vehicle
 # From straight above, the box's edges are parts of the body, at heights that differ by this much.
@@ -61,23 +62,27 @@ def centre_rows(ground: GroundTracks) -> Ints:
 def outline_marks(ground: GroundTracks, placement: Placement, window: Window) -> Marks:
     points_px = ground.samples.outline_px[window.rows].swapaxes(1, 2).astype(np.float64)
     offsets_px = _towards(points_px).swapaxes(0, 1)
-    upward = placement.camera.sight_planes(OUTLINE_NORMALS, offsets_px.reshape(3, -1))[2]
-    points_px[upward.reshape(offsets_px.shape).swapaxes(0, 1) > MAX_UPWARD] = np.nan
-    along_m, px_per_m = _follow(placement, window, points_px)
+    planes = placement.camera.sight_planes(OUTLINE_NORMALS, offsets_px.reshape(3, -1))
+    a, b, upward, _ = planes.reshape(4, *offsets_px.shape).swapaxes(1, 2)
+    along_m, heading, px_per_m = _follow(placement, window, points_px)
     outward = np.abs(_towards(px_per_m))
     crossing = outward**2 > MIN_CROSSING**2 * (px_per_m[..., 0] ** 2 + px_per_m[..., 1] ** 2)
+    metres_per_px = 1 / np.where(crossing & (upward < MAX_UPWARD), outward, np.nan)
+    # As the view turns, the point that is outermost slides round a rounded corner.
+    facing = (a * heading[0] + b * heading[1]) / np.sqrt(a * a + b * b)
+    slide = facing - np.sign(facing)
     return Marks(
         time_s=window.time_s,
-        along_m=along_m,
-        metres_per_px=1 / np.where(crossing, outward, np.nan),
-        sd_px=ground.samples.precision_px[window.rows][:, None],
-        shift_sd_px=OUTLINE_SHIFT_SD_PX,
+        along_m=along_m - CORNER_RADIUS_M * slide,
+        sd_m=metres_per_px * ground.samples.precision_px[window.rows][:, None],
+        flaws_m=[metres_per_px * OUTLINE_SHIFT_SD_PX[:, None], CORNER_RADIUS_SD_M * slide],
         drift_sd=OUTLINE_DRIFT_SD,
     )
 
 
 def centre_marks(ground: GroundTracks, placement: Placement, window: Window) -> Marks:
-    along_m, px_per_m = _follow(placement, window, ground.centre_px[window.rows][:, None])
+    along_m, _, px_per_m = _follow(placement, window, ground.centre_px[window.rows][:, None])
+    box_sd_m = placement.box_sd_px / np.hypot(px_per_m[..., 0], px_per_m[..., 1])
     estimated = ground.samples.flags[window.rows][:, None] != 0
     filled = ~np.isnan(window.time_s[:, 0])
     merged = filled & (ground.samples.flags[window.rows] & Flag.MERGED != 0)
@@ -89,20 +94,21 @@ def centre_marks(ground: GroundTracks, placement: Placement, window: Window) -> 
     return Marks(
         time_s=window.time_s,
         along_m=along_m,
-        metres_per_px=1 / np.hypot(px_per_m[..., 0], px_per_m[..., 1]),
-        sd_px=placement.box_sd_px * np.where(estimated, _ESTIMATED_BOX_NOISE, _SMOOTHED_BOX_NOISE),
-        shift_sd_px=np.array([placement.box_sd_px]),
+        sd_m=box_sd_m * np.where(estimated, _ESTIMATED_BOX_NOISE, _SMOOTHED_BOX_NOISE),
+        flaws_m=[box_sd_m],
         drift_sd=np.hypot(drift_sd, overhead * OUTLINE_HEIGHT_SD_M / camera.height_m)[:, None],
     )
 
 
-def _follow(placement: Placement, window: Window, points_px: Floats) -> tuple[Floats, Floats]:
-    """For (m, j, s, 2) points: the distance along the road, and the pixels moved for each metre."""
+def _follow(
+    placement: Placement, window: Window, points_px: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For (m, j, s, 2) points: the distance along the road, the heading, and pixels per metre."""
     points_m = placement.plane.to_ground(points_px)
     along_m, heading = placement.course.distance_along(window.clock_s[:, None], points_m)
     step_m = 0.01
     moved_px = placement.plane.to_image(points_m + step_m * np.moveaxis(heading, 0, -1))
-    return along_m, (moved_px - points_px) / step_m
+    return along_m, heading, (moved_px - points_px) / step_m
 
 
 def _towards(vectors: Floats) -> Floats:

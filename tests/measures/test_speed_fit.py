@@ -35,9 +35,8 @@ def test_a_spot_speed_is_the_slope_of_position_on_time():
     marks = Marks(
         time_s=np.array([[[-0.4, -0.2, 0, 0.2, 0.4]]]),
         along_m=np.array([[[0, 2.9, 5.5, 8.4, 11.1]]]),
-        metres_per_px=np.full((1, 1, 5), 0.1),
-        sd_px=np.full((1, 1, 5), 0.5),
-        shift_sd_px=np.zeros(1) + 0.3,
+        sd_m=np.full((1, 1, 5), 0.05),
+        flaws_m=[],
         drift_sd=np.zeros(1),
     )
     speed_mps, sd_mps = fit_speed(marks)
