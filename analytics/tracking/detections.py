@@ -22,7 +22,7 @@ _LOOK_EVERY_S = 0.19
 _WHOLE_EVERY_S = 2.5  # the whole picture, for what stands still and so is not foreground
 _WORD_HOLDS_S = 1.5
 _LEAST_SCORE, _BIRTH_SCORE = 0.15, 0.4
-_LEAST_OVERLAP = 0.25
+_LEAST_OVERLAP = 0.2
 _PLAIN_EXTENT_PX = 24  # in the network's input: from here on, not being detected is evidence
 
 
@@ -55,7 +55,11 @@ class Looker:
         self._sizes.observe_detections(boxes, scores)
         tracks, time_s = situation.tracks, frame.time_s
         shown = _shown(tracks, situation)
-        agreement = overlaps(shown[:, None], boxes[None])
+        # Of two objects on one spot, the height tells the nearer from the further.
+        ratio = sizes(shown)[:, None, 1] / sizes(boxes)[None, :, 1]
+        agreement = overlaps(shown[:, None], boxes[None]) * np.minimum(
+            ratio, 1 / np.maximum(ratio, 1e-6)
+        )
         worth = agreement + 0.2 * scores + 0.1 * np.array([[t.seen] for t in tracks]).reshape(-1, 1)
         pairs = dict(best_pairs(worth * (agreement > _LEAST_OVERLAP), _LEAST_OVERLAP))
         searched = regions.holds(as_array([region]), shown)[0]
@@ -136,9 +140,9 @@ def _riders(boxes: Floats, class_index: Floats) -> Floats:
 
 def _correct(track: Track, box: Box, score: float, time_s: float) -> None:
     trust = min(0.3 + 0.8 * score, 0.8) if Looker.vouches_for(track, time_s) else 1.0
-    if not track.seen:
-        track.x.correct(box.centre[0], 0.1 * track.extent)
-        track.y.correct(box.centre[1], 0.1 * track.extent)
+    before = track.box
+    track.x.correct(box.centre[0], 0.1 * track.extent)
+    track.y.correct(box.centre[1], 0.1 * track.extent)
     track.move_to(
-        Box(*(own + trust * (found - own) for own, found in zip(track.box, box, strict=True)))
+        Box(*(own + trust * (found - own) for own, found in zip(before, box, strict=True)))
     )

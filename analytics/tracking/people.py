@@ -65,7 +65,11 @@ class People:
                 _settle(track, Box(*fit), whole[index], situation.sizes, 1.0)
             else:
                 _settle(track, Box(*fit), Box(*edges[index]), situation.sizes, _EDGE_TOLERANCE)
-                if len(track.steps) % 2 and (figure := _refit(situation, index)):
+                if (
+                    len(track.steps) % 2
+                    and track.visible > 0.45
+                    and (figure := _refit(situation, index))
+                ):
                     pull = 0.25 if abs(figure.height / track.height - 1) < 0.2 else 0.5
                     track.move_to(
                         Box(*(a + pull * (b - a) for a, b in zip(track.box, figure, strict=True)))
@@ -145,7 +149,7 @@ def _settle(track: Track, fit: Box, free: Box, sizes: SizeModel | None, toleranc
         y += 0.4 * top
     elif not isnan(bottom):
         y += 0.3 * bottom
-    deviation = (0.025 if track.alone else 0.05) * height
+    deviation = (0.025 if track.alone else 0.025 / max(track.visible, 0.2) ** 1.5) * height
     track.x.correct(x, deviation)
     track.y.correct(y, deviation)
     if sizes:

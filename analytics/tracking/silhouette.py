@@ -98,6 +98,8 @@ def _sample_surroundings(
             claim = 0.0
             for other in neighbours:
                 r, c = _cell_at(boxes, other, x, y)
+                if r >= 0:
+                    claim = max(claim, _ANY_FOREGROUND)  # it may be the neighbour's arm or leg
                 if r >= 0 and cells[other, CHANCE, r, c] > _SOLID:
                     like = _likeness(
                         grid[0, at], grid[1, at], grid[2, at],

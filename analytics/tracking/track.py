@@ -57,6 +57,7 @@ class Track:
     seen: bool = True
     alone: bool = False  # its outline is its own
     crowded: bool = False
+    visible: float = 1.0  # the share of it that is foreground with nothing in front
     feet_hidden: bool = False
     source: Source = Source.BLOB
 

@@ -26,6 +26,7 @@ from analytics.tracking.vehicles import Vehicles
 _MOST_TRACKS = 150  # bounds the cost of a frame that is all noise
 _LEAST_VISIBLE = 0.22
 _SURE_LIKENESS = 0.6  # with a detector's or an appearance tracker's word, enough without a mask
+_LEAST_LIKENESS = 0.4  # in a crowd, foreground of other colours is someone else
 _CROWDED = 0.06
 _TENTATIVE_S = 0.45
 _LEARN_ALONE_S, _LEARN_CROWDED_S = 0.3, 1.2  # how long a silhouette remembers
@@ -224,7 +225,7 @@ class Tracker:
         usual = 0.6 if Looker.vouches_for(track, time_s) else self._rules.shape_weight
         if not track.steps:
             return 1, usual
-        if not track.seen:
+        if not track.seen or (track.crowded and track.visible < 0.4 and track.detected_s < time_s):
             return 0, usual
         memory_s = _LEARN_ALONE_S if track.alone else _LEARN_CROWDED_S
         if track.detected_s == time_s:
@@ -249,9 +250,9 @@ def _judge(
     by_looks = (
         (vouched or track.source != Source.BLOB) and likeness > _SURE_LIKENESS and crowded < 0.7
     )
-    track.seen = inside > 0.2 and (
-        visible > _LEAST_VISIBLE or (by_looks and (vouched or visible > 0.08))
-    )
+    in_mask = visible > _LEAST_VISIBLE and (crowded < 0.3 or likeness > _LEAST_LIKENESS)
+    track.visible = visible
+    track.seen = inside > 0.2 and (in_mask or (by_looks and (vouched or visible > 0.08)))
     if vouched and track.source == Source.BLOB and visible <= _LEAST_VISIBLE:
         track.source = Source.TEMPLATE
     track.crowded = crowded > _CROWDED
