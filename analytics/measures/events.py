@@ -45,7 +45,7 @@ def measure_ground(
         if zone.role == "staff":
             in_staff_zone |= inside
         if scene.kind == "traffic":
-            yield find_incidents(paths, zone, inside)
+            yield find_incidents(paths, zone, depth)
             if paths.plane:
                 yield find_travel(paths, zone, inside)
     crossings = find_crossings(paths, scene) if scene.lines else None

@@ -65,6 +65,10 @@ def test_wrong_way(more):
     ]
 
 
+def test_oncoming_traffic_that_clips_the_lane_is_not_the_wrong_way():
+    assert report("violations", study_of_paths(road((), [EASTWARDS]), [path([20, 0], 3.8)])) == []
+
+
 def test_going_round_the_block_is_not_the_wrong_way():
     loop = path([10, 30, 30, -20, -20, 0], [0, 0, 20, 20, 0, 0])
     assert report("violations", study_of_paths(road((), [EASTWARDS]), [loop])) == []

@@ -7,12 +7,13 @@ import numpy as np
 
 from analytics.geometry.shapes import on_ground
 from analytics.measures.extract.paths import MAX_GAP_S, Paths, changes
-from analytics.model.arrays import Bools
+from analytics.model.arrays import Bools, Floats
 from analytics.model.events import Incidents, Travel
 from analytics.model.scene import Zone
 
 TRAVEL_PIECE_S = 10  # speed is taken as even within a piece
 WRONG_WAY_M = 5.0
+LANE_MARGIN_M = 0.5  # a centre nearer the lane's edge may be that of an oncoming vehicle
 MAX_METRES_PER_PX = 0.5  # farther away, a box that slips by a few pixels has driven backwards
 STOP_RADIUS_M = 1.0
 MIN_STOP_S = 10.0
@@ -28,17 +29,18 @@ def find_travel(paths: Paths, zone: Zone, inside: Bools) -> Travel:
     return Travel(paths.track_id[first], names, paths.time_s[first], paths.time_s[last], dx_m, dy_m)
 
 
-def find_incidents(paths: Paths, zone: Zone, inside: Bools) -> Incidents:
+def find_incidents(paths: Paths, zone: Zone, depth: Floats) -> Incidents:
     def row(kind: str, first: int, last: int, distance_m: float) -> tuple[object, ...]:
         times_s, place_px = paths.time_s[[first, last]], paths.ground.centre_px[first]
         return paths.track_id[first], kind, zone.name, *times_s, *place_px, distance_m
 
+    well_inside = depth > LANE_MARGIN_M * paths.metre
     rows = [
         row("wrong_way", first, last, distance_m if paths.plane else np.nan)
-        for first, last, distance_m in _wrong_way(paths, zone, inside)
+        for first, last, distance_m in _wrong_way(paths, zone, well_inside)
     ]
     if zone.no_stopping:
-        rows += [row("stopped", first, last, np.nan) for first, last in _stops(paths, inside)]
+        rows += [row("stopped", first, last, np.nan) for first, last in _stops(paths, depth > 0)]
     return Incidents.from_rows(rows)
 
 
