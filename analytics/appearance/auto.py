@@ -85,11 +85,14 @@ class AutoTracker:
     def _search(self, picture: Picture, box_px: Box, source: Source, *, rescale: bool) -> Sighting:
         window = self._cut(picture, box_px)
         shape = self._shape.response(window)
-        probability = object_probability(*self._colours)
-        colour = box_means(probability.take(colour_bins(window.bgr)), self._size)
+        bins = colour_bins(window.bgr)
+        # The surroundings change faster than they are learnt, so those in view count for half.
+        inside, ring = self._colours[0], (self._colours[1] + object_and_ring(window, bins)[1]) / 2
+        probability = object_probability(inside, ring)
+        colour = box_means(probability.take(bins), self._size)
         fused = (1 - _COLOUR_SHARE) * shape + _COLOUR_SHARE * colour
         offset = peak_offset(fused * nearness(fused.shape, _EDGE_COST))
-        of_object, of_ring = (self._colours @ probability).tolist()
+        of_object, of_ring = float(inside @ probability), float(ring @ probability)
         by_colour = _share(score_at(colour, offset), of_ring, of_object + _MIN_COLOUR_CONTRAST)
         by_shape = _share(score_at(shape, offset), _CHANCE_RESPONSE, _FULL_RESPONSE)
         score = (by_shape + by_colour) / 2
