@@ -10,7 +10,7 @@ from analytics.measures.extract.heat import FinestGrid
 from analytics.measures.periods import HOUR_S, MINUTE_S
 from analytics.measures.selection import Selection
 from analytics.measures.statistics import ratio
-from analytics.measures.tables import X_PX, Y_PX, table_of
+from analytics.measures.tables import X_PX, Y_PX, duration_text, table_of
 from analytics.model.arrays import Floats, Ints
 from analytics.model.events import HEAT_CELL, Heat
 from analytics.model.study import ReportOptions, Study
@@ -18,6 +18,7 @@ from analytics.model.table import Column, Table
 
 USUAL_CELL_M = {"retail": 0.5, "traffic": 1.0}
 USUAL_PICTURE_CELLS = 3  # of the finest grid, each way
+MIN_OFF_GRID_S = 0.5  # less is the rounding of stored cells
 _CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 X_M = Column("x_m", "Ground x", "The cell's centre on the ground.", unit="m", decimals=2)
@@ -100,7 +101,7 @@ def _finest_cells(selection: Selection) -> tuple[Ints, Floats]:
     seconds = records["seconds"].astype(float)
     if options.activity != "all":
         seconds *= records["standing"] == (options.activity == "standing")
-    if options.start_s > 0 or options.end_s < selection.study.duration_s:
+    if not selection.whole_run:
         counts = [len(packed) // HEAT_CELL.itemsize for packed in heat.cells]
         second = np.repeat(heat.minute * float(MINUTE_S), counts) + records["second"]
         seconds *= selection.seconds_during(second, second + 1)
@@ -128,4 +129,16 @@ def heatmap(selection: Selection) -> Table:
         PER_AREA: grid.density if grid.calibrated else np.nan,
         PER_HOUR: HOUR_S * ratio(grid.seconds, grid.observed_s),
     }
-    return table_of(cells, [note])
+    return table_of(cells, [note, *_off_grid_note(selection, grid)])
+
+
+def _off_grid_note(selection: Selection, grid: HeatGrid) -> list[str]:
+    """Where the grid should hold all the tracked time, what it lacks."""
+    options, tracks = selection.options, selection.tracks
+    if options.zones or options.activity != "all" or not selection.whole_run:
+        return []
+    tracked_s = tracks.tracked_s[selection.counted(tracks.track_id, selection.visitor_classes)]
+    lacking_s = tracked_s.sum() - grid.seconds.sum()
+    if lacking_s < MIN_OFF_GRID_S:
+        return []
+    return [f"{duration_text(lacking_s)} of tracked time lies too near the horizon to have a cell."]

@@ -94,7 +94,10 @@ def tracks(selection: Selection) -> Table:
 def coverage(selection: Selection) -> Table:
     period = selection.start_s, selection.options.end_s
     stretches = [
-        s for s in selection.study.coverage if s.end_s >= period[0] and s.start_s < period[1]
+        stretch
+        for stretch in selection.study.coverage
+        if selection.during(np.array(stretch.start_s))
+        or stretch.start_s < selection.start_s < stretch.end_s
     ]
     start_s = np.clip([stretch.start_s for stretch in stretches], *period)
     return table_of(

@@ -127,6 +127,8 @@ def build_report(name: str, study: Study, options: ReportOptions = _EVERYTHING) 
     selection = Selection(study, replace(options, by=_splits(report, options.by)))
     table = report.build(selection)
     notes = list(table.notes)
+    if "lane" in selection.options.by and not selection.zones("lane"):
+        notes.append("To tell lanes apart, draw a zone with the role 'lane' over each.")
     if not len(table) and report.need and not report.need.met(study.scene):
         notes = [f"{report.need.remedy} to get this report."]
     elif name not in _SHOW_EXCLUDED and (left_out := listings.exclusions_text(selection)):

@@ -43,6 +43,10 @@ class Selection:
         self.observed = ObservedTime(study.coverage, self.start_s, self.end_s)
 
     @property
+    def whole_run(self) -> bool:
+        return self.start_s == 0 and self.end_s == self.study.duration_s
+
+    @property
     def lines(self) -> list[Line]:
         chosen = self.options.lines
         return [line for line in self.scene.lines if not chosen or line.name in chosen]

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analytics.measures.reports import build_report
+from analytics.model.scene import ControlPoint
 from tests.measures.studies import calibration, path, report, shop, study_of_paths, zone
 
 STEPS = path([0.2, 0.3, 0.7, 0.7], [0.2, 0.2, 0.2, 0.7], time_s=[0, 1, 3, 4])
@@ -36,6 +38,17 @@ def test_filters_for_time_activity_and_zone():
     assert total(activity="standing") + total(activity="walking") == pytest.approx(90)
     assert total(start_s=50, end_s=75) == pytest.approx(25, abs=0.11)
     assert total(zones=("spot",)) == pytest.approx(70.3, abs=0.11)
+
+
+def test_time_beyond_the_horizon_is_told_apart():
+    ground_m = [(-2, 10), (2, 10), (3, 30), (-3, 30)]
+    points = tuple(
+        ControlPoint((1200 + 1000 * x / y, 1000 + 6000 / y), (x, y)) for x, y in ground_m
+    )
+    below, above = path([0] * 8, -10), path([0] * 6, 30)
+    table = build_report("heatmap", study_of_paths(shop(calibration=points), [below, above]))
+    assert table["seconds"].sum() == 7
+    assert table.notes[-1].startswith("5.0 s of tracked time")
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)

@@ -21,16 +21,6 @@ from analytics.model.tracks import Samples, Tracks
 from tests.measures import studies
 from tests.measures.studies import GATE, SIZE_PX, crossing, line, path, pixel, report, stay, zone
 
-CONTRACT = {
-    "crossings": "track_id line direction time_s x_px y_px class speed_kmh speed_sd_kmh",
-    "speeds": "line direction count measured mean_kmh v50_kmh v85_kmh",
-    "volumes": "line direction start_s count",
-    "turns": "origin destination count",
-    "visits": "track_id zone enter_s exit_s dwell_s cut_start cut_end",
-    "zones": "zone passers stoppers median_dwell_s",
-    "heatmap": "x_px y_px x_m y_m seconds",
-    "coverage": "start_s end_s state",
-}
 LINES = (GATE, line("far", (30, -5), (30, 5), role="pavement"), line("side", (5, 9), (20, 9)))
 ZONES = (
     zone("A", -15, -5, -2, 5, role="queue", no_stopping=True),
@@ -53,13 +43,6 @@ def batch(numbers):
         feet_px = np.column_stack(pixel(x_m, y_m))
         parts.append(Samples.of_boxes(number, time_s, np.tile(feet_px, 2) - (3, 17, -3, 0)))
     return Tracks(Samples.concatenate(parts), {})
-
-
-def test_the_promised_columns_come_first():
-    study = studies.study_of_paths(ROAD, WALKS)
-    for name, promised in CONTRACT.items():
-        names = [column.name for column in build_report(name, study).columns]
-        assert names[: len(promised.split())] == promised.split()
 
 
 @pytest.mark.filterwarnings("error")

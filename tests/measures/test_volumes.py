@@ -88,6 +88,16 @@ def test_no_peak_hour_without_four_complete_bins():
     assert report("peak-hours", quarters([5, 5, 5, 5], datetime(2024, 5, 14, 7, 1))) == []
 
 
+def test_seconds_lost_between_files_flag_a_bin_but_leave_the_peak_hour():
+    coverage = [(0, 997, "analysed"), (997, 1000, "missing"), (1000, 3600, "analysed")]
+    study = quarters([5, 5, 5, 5], None, coverage=coverage)
+    assert forward(study, "partial") == [False, True, False, False]
+    assert report("peak-hours", study, "count") == [20]
+    assert report("coverage", study, "start_s", "state", start_s=997, end_s=999) == [
+        (997, "missing")
+    ]
+
+
 def test_a_vehicle_at_two_lines_is_one_vehicle_of_the_peak_hour():
     both = [crossing(5, track_id=1), crossing(9, track_id=1, line="exit")]
     study = study_of_events(road([GATE, line("exit", (9, -5), (9, 5))]), both, (), 3600)

@@ -24,6 +24,8 @@ from analytics.model.table import Column, Table
 from analytics.model.tracks import CLASSES
 
 QUARTERS = HOUR_S // QUARTER_HOUR_S
+# Recorders lose a few seconds between files, which must not rule out every hour.
+MIN_PEAK_OBSERVED = 0.99
 
 PARTIAL = Column("partial", "Partial", "Part of the bin was not observed; it is not scaled.", bool)
 PERIOD = Column("period", "Period", "Each day's morning and evening peaks are found apart.", str)
@@ -63,12 +65,15 @@ def each_once(found: Passages) -> Passages:
 
 def peak_hours(selection: Selection) -> Table:
     columns = [PERIOD, START, END, LOCAL_TIME, PEAK_COUNT, PEAK_FACTOR]
-    note = ["A peak hour needs four quarter hours in a row that were observed in full."]
+    note = [
+        f"A peak hour needs four quarter hours in a row, each {MIN_PEAK_OBSERVED:.0%} observed."
+    ]
     bins = selection.bins(QUARTER_HOUR_S)
     if len(bins) < QUARTERS or not selection.lines:
         return tabulate(columns, [], note)
     counts = bins.total(each_once(passages(selection, selection.vehicle_classes)).time_s)
-    hours = sliding_window_view(np.where(bins.partial, np.nan, counts), QUARTERS)
+    complete = bins.observed_s >= MIN_PEAK_OBSERVED * QUARTER_HOUR_S
+    hours = sliding_window_view(np.where(complete, counts, np.nan), QUARTERS)
     totals = hours.sum(axis=1)
     busiest: dict[tuple[object, str], int] = {}
     for first in np.flatnonzero(totals > 0).tolist():
