@@ -20,7 +20,8 @@ def gradient_cells(bgr: Image) -> Floats:
     grey = cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)
     across = cv2.Sobel(grey, cv2.CV_32F, 1, 0, ksize=1)
     down = cv2.Sobel(grey, cv2.CV_32F, 0, 1, ksize=1)
-    return _normalise(_pool(*cv2.cartToPolar(across, down)))
+    strength, angle = (np.asarray(part, np.float32) for part in cv2.cartToPolar(across, down))
+    return _normalise(_pool(strength, angle))
 
 
 @kernel

@@ -42,7 +42,7 @@ def find_features(window: Window) -> Features:
     corners = cv2.goodFeaturesToTrack(grey, _MAX_FEATURES, _MIN_CORNER_SHARE, _SPACING)
     if corners is None:
         return Features(np.empty((0, 2)), np.empty((0, 128), np.float32))
-    points = corners.reshape(-1, 2)
+    points = np.asarray(corners, np.float32).reshape(-1, 2)
     keypoints = [cv2.KeyPoint(x, y, _KEYPOINT_SIZE, 0) for x, y in points.tolist()]
     descriptors = cv2.SIFT.create(nOctaveLayers=1, sigma=_BLUR).compute(grey, keypoints)[1]
     lengths = np.linalg.norm(descriptors, axis=1, keepdims=True)

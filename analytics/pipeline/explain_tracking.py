@@ -61,8 +61,9 @@ def explain_tracking(recording: Recording, time_s: float, box_px: Box) -> Tracki
     """`box_px` is the object in the frame that is shown at `time_s`."""
     check_box(box_px, recording.size_px)
     collins, gu = CollinsTracker(), GuTracker()
-    trackers = {name: make_tracker(name) for name in TRACKER_NAMES} | {"collins": collins, "gu": gu}
-    followers = {name: Follower(trackers[name], box_px) for name in TRACKER_NAMES}
+    trackers = {name: make_tracker(name) for name in TRACKER_NAMES}
+    trackers["collins"], trackers["gu"] = collins, gu
+    followers = {name: Follower(tracker, box_px) for name, tracker in trackers.items()}
     start_s = float(recording.frame_times_s[recording.index_at(time_s)])
     frames = read_frames(
         recording, start_s=start_s, end_s=start_s + FOLLOWED_S, max_rate_hz=_MAX_RATE_HZ

@@ -16,7 +16,7 @@ from analytics.appearance.colour_features import (
 )
 from analytics.appearance.tracker import CONFIDENT_SCORE
 from analytics.model.arrays import Bools, Floats, Image, Ints
-from analytics.model.box import Box, Point, Size
+from analytics.model.box import Box, Size
 from analytics.model.settings import TrackerName
 from analytics.render import theme
 from analytics.render.canvas import Canvas
@@ -142,9 +142,9 @@ def _bordered(picture: Image, around: int, below: int, colour: str) -> Image:
     return cv2.copyMakeBorder(picture, *sides, cv2.BORDER_CONSTANT, value=theme.bgr(colour))
 
 
-def _corners(box: Box) -> list[Point]:
+def _corners(box: Box) -> Floats:
     left, top, right, bottom = box
-    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
 
 
 def _close_up(picture: Image, size_px: Size, points_px: Floats) -> Canvas:
