@@ -94,30 +94,23 @@ def _place(
     samples: Samples, timeline: Timeline, given: Ints, plane: GroundPlane, size_px: Size
 ) -> GroundTracks:
     camera, box_sd_px = recover_camera(plane, size_px), BOX_SD_SHARE * max(size_px)
-    view_rows = choose_views(samples, timeline)
-    views, knots = samples[view_rows], samples[timeline.knots]
+    view_rows, knots = choose_views(samples, timeline), samples[timeline.knots]
     knot_px, knot_tracks = _bottom_centre(knots.box_px), timeline.track_index[timeline.knots]
     rough_m, metres_per_px = plane.to_ground(knot_px), plane.metres_per_px(knot_px)
-    views_m = plane.to_ground(_bottom_centre(views.box_px))
 
-    def seen(some: Samples, near_m: Floats, heading: Floats) -> Views:
-        return Views(some, camera, (near_m - plane.origin_m).T, heading, box_sd_px)
+    def seen(some: Samples, heading: Floats) -> Views:
+        near_m = plane.to_ground(_bottom_centre(some.box_px)) - plane.origin_m
+        return Views(some, camera, near_m.T, heading, box_sd_px)
 
-    # The bottom of a box wanders as the view turns. So headings are taken again from the first
-    # centres, unless all are people, whose footprint is much the same from every side.
-    position_m = rough_m
-    for _ in range(1 if (given == CLASSES.index("person")).all() else 2):
-        course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
-        evidence = size_evidence(
-            seen(views, views_m, course.heading_at(timeline.clock_s[view_rows]))
-        )
-        class_index, size_m = classify(evidence, course.pace_mps, given)
-        shift_m = (
-            seen(knots, rough_m, course.heading)
-            .box_edges()
-            .centre_shift_m(size_m[knot_tracks], evidence.overhang_m(size_m)[knot_tracks])
-        )
-        position_m = rough_m + shift_m
+    # The bottom of a box wanders as the view turns, so its course is only a first one.
+    rough = trace_course(timeline, rough_m, metres_per_px, knots.flags == 0)
+    evidence = size_evidence(
+        seen(samples[view_rows], rough.heading_at(timeline.clock_s[view_rows]))
+    )
+    class_index, size_m = classify(evidence, rough.pace_mps, given)
+    edges, overhang_m = seen(knots, rough.heading).box_edges(), evidence.overhang_m(size_m)
+    position_m = rough_m + edges.centre_shift_m(size_m[knot_tracks], overhang_m[knot_tracks])
+    course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
 
     centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)
     size_m[~evidence.firmness.any(axis=(1, 2))] = np.nan

@@ -18,13 +18,16 @@ from analytics.measures.speed_marks import (
     outline_marks,
     outline_rows,
 )
-from analytics.model.arrays import Floats, Ints
+from analytics.model.arrays import Bools, Floats, Ints
 
 # There is no speed where the error bar passes a tenth of it. A crawl is let off, since
 # "2 km/h, give or take 0.5" is worth knowing.
 MAX_ERROR_SHARE = 0.1
 ALWAYS_USEFUL_MPS = 1 / 3.6
 SAMPLE_SPAN_S = 0.5  # on either side of a sample
+# Within these of the course's own speed, the outline's needs no second opinion.
+_ROUGH_SHARE, _ROUGH_MPS = 0.2, 0.5
+_CONFLICT_SIGMAS = 4.0
 _MOMENTS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
 
 NO_CALIBRATION = "no calibration"
@@ -48,19 +51,14 @@ def speeds_at(ground: GroundTracks, track_index: Ints, time_s: Floats) -> Speeds
         unknown = np.full(len(time_s), np.nan)
         return Speeds(unknown, unknown, [NO_CALIBRATION] * len(time_s))
     clock_s = time_s + ground.timeline.shift_s[track_index]
-    speed, fit_sd = _fit(ground, placement, clock_s, outline_rows, outline_marks)
-    # The ground centre rests on coarse boxes, but is there when the outline is hidden or faint.
-    weak = np.flatnonzero(~(fit_sd < CENTRE_DRIFT_SD * speed))
-    other, other_sd = _fit(ground, placement, clock_s[weak], centre_rows, centre_marks)
-    better = np.isnan(fit_sd[weak]) | (other_sd < fit_sd[weak])
-    speed[weak[better]], fit_sd[weak[better]] = other[better], other_sd[better]
+    speed, fit_sd = _measure(ground, placement, clock_s)
     calibration_sd = speed * _calibration_error(placement.plane, placement.course, clock_s)
     sd = np.hypot(fit_sd, calibration_sd)
 
     rows = np.minimum(
         np.searchsorted(ground.timeline.clock_s, clock_s), ground.bounds[track_index + 1] - 1
     )
-    too_wide = ~(sd <= np.maximum(MAX_ERROR_SHARE * speed, ALWAYS_USEFUL_MPS))
+    too_wide = ~_useful(speed, sd)
     reason = np.select(
         [
             np.isnan(ground.centre_m[rows, 0]),
@@ -83,9 +81,9 @@ def track_speeds(ground: GroundTracks) -> tuple[Floats, Speeds]:
 
 
 def sample_speeds_mps(ground: GroundTracks) -> Floats:
-    """(n,) the ground centre's speed over the second around each sample; NaN where unknown."""
-    clock_s = ground.timeline.clock_s
-    if ground.placement is None:
+    """(n,) the ground centre's speed over the second around each sample; NaN if too rough."""
+    clock_s, placement = ground.timeline.clock_s, ground.placement
+    if placement is None:
         return np.full(len(clock_s), np.nan)
     rows = np.arange(len(clock_s))
     first = np.minimum(np.searchsorted(clock_s, clock_s - SAMPLE_SPAN_S), rows - 1)
@@ -94,7 +92,30 @@ def sample_speeds_mps(ground: GroundTracks) -> Floats:
     last = np.minimum(last, ground.bounds[ground.track_index + 1] - 1)
     step_m = ground.centre_m[last] - ground.centre_m[first]
     duration_s = np.where(last > first, clock_s[last] - clock_s[first], np.nan)
-    return np.asarray(np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s)
+    speed = np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s
+    # Boxes are smoothed, which about halves their error.
+    sd = placement.box_sd_px / 2 * placement.plane.metres_per_px(ground.centre_px) / duration_s
+    return np.where(_useful(speed, sd), speed, np.nan)
+
+
+def _useful(speed_mps: Floats, sd_mps: Floats) -> Bools:
+    return sd_mps <= np.maximum(MAX_ERROR_SHARE * speed_mps, ALWAYS_USEFUL_MPS)
+
+
+def _measure(ground: GroundTracks, placement: Placement, clock_s: Floats) -> tuple[Floats, Floats]:
+    """By the outline; by the centre's coarser boxes where that is hidden, faint or in doubt."""
+    speed, sd = _fit(ground, placement, clock_s, outline_rows, outline_marks)
+    before, after = (placement.course.position_at(clock_s + s) for s in (-0.5, 0.5))
+    agrees = np.isclose(speed, np.hypot(*(after - before)), rtol=_ROUGH_SHARE, atol=_ROUGH_MPS)
+    weak = np.flatnonzero(~(agrees & (sd < CENTRE_DRIFT_SD * speed)))
+    other, other_sd = _fit(ground, placement, clock_s[weak], centre_rows, centre_marks)
+    gap = np.abs(other - speed[weak])
+    # One of the two has followed something else, and there is no telling which.
+    conflict = np.where(gap > _CONFLICT_SIGMAS * np.hypot(sd[weak], other_sd), gap / 2, 0)
+    better = np.isnan(sd[weak]) | (other_sd < sd[weak])
+    speed[weak] = np.where(better, other, speed[weak])
+    sd[weak] = np.hypot(np.where(better, other_sd, sd[weak]), conflict)
+    return speed, sd
 
 
 def _fit(

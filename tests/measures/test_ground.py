@@ -58,6 +58,17 @@ def test_walkers_and_cyclists_are_never_motor_vehicles(view, calibrated, size_m,
     assert name in (None, ground.class_names[0])
 
 
+@pytest.mark.parametrize("view", SLANTED)
+def test_a_shadow_inside_the_box_does_not_pull_a_lorry_out_of_its_lane(view):
+    camera, time_s = VIEWS[view], around_the_line(0.8)
+    lorry = camera.film(LORRY, steady(12, 1.75), time_s, noise_px=0.2)
+    shadow = camera.film((LORRY[0], LORRY[1], 0), steady(12, -0.75), time_s)
+    lorry.box_px[:, 2:] = np.maximum(lorry.box_px[:, 2:], shadow.box_px[:, 2:])
+    ground = ground_tracks(batch(lorry), camera.scene(), SIZE_PX)
+
+    assert np.median(ground.centre_m[:, 1]) == pytest.approx(1.75, abs=0.4)
+
+
 def test_a_two_wheeler_at_60_kmh_is_a_motorcycle():
     assert placed("window", BICYCLE, 16.7).class_names == ["motorcycle"]
 
@@ -74,7 +85,7 @@ def test_a_shopper_is_placed_at_the_feet_even_from_above(view):
     truth_m = np.column_stack(np.broadcast_arrays(*steady(1.2)(ground.samples.time_s)))
 
     assert np.median(np.linalg.norm(ground.centre_m - truth_m, axis=1)) < 0.15
-    assert np.median(sample_speeds_mps(ground)) == pytest.approx(1.2, rel=0.05)
+    assert np.nanmedian(sample_speeds_mps(ground)) == pytest.approx(1.2, rel=0.05)
 
 
 @pytest.mark.parametrize("view", SLANTED)

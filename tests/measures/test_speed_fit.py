@@ -7,7 +7,7 @@ from analytics.measures.ground import ground_tracks
 from analytics.measures.speed import speeds_at
 from analytics.measures.speed_fit import Marks, fit_speed
 from analytics.model.scene import ControlPoint, Scene
-from analytics.model.tracks import Samples
+from analytics.model.tracks import Flag, Samples
 from tests.measures.filming import (
     CAR,
     LORRY,
@@ -99,6 +99,20 @@ def test_a_track_that_slips_to_the_next_car_keeps_the_speed_at_the_line():
     speeds = at_the_line(camera.scene(), Samples.concatenate([first, second]))
 
     assert speeds.speed_mps[0] == pytest.approx(14, rel=0.01)
+
+
+def test_an_outline_that_stays_behind_on_the_road_gives_no_speed_of_zero():
+    samples = VIEWS["gantry"].film(CAR, steady(14), around_the_line(), noise_px=0.2)
+    samples.outline_px[::2] = samples.outline_px[14]
+
+    assert at_the_line(VIEWS["gantry"].scene(), samples).reason == ["track too uncertain"]
+
+
+def test_a_box_that_shares_its_blob_throughout_gives_no_speed():
+    samples = VIEWS["gantry"].film(CAR, steady(14), around_the_line(), outlined=False)
+    samples.flags[:] |= np.uint8(Flag.MERGED)
+
+    assert at_the_line(VIEWS["gantry"].scene(), samples).reason == ["track too uncertain"]
 
 
 def test_a_car_that_stands_on_the_line_has_a_speed_of_about_zero():
