@@ -1,5 +1,6 @@
 """Results go to standard output or a file. Progress and warnings go to standard error."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -40,7 +41,7 @@ def clock(seconds: float) -> str:
 
 
 def _time_left(progress: Progress) -> str:
-    return f"{clock(progress.remaining_s)} left" if progress.remaining_s else ""
+    return f"{clock(math.ceil(progress.remaining_s))} left" if progress.remaining_s else ""
 
 
 @contextmanager
@@ -73,7 +74,7 @@ def _progress_lines() -> Callable[[Progress], None]:
 
     def show(progress: Progress) -> None:
         nonlocal last, said_at
-        first_estimate = last and last.remaining_s is None and progress.remaining_s
+        first_estimate = last and last.remaining_s is None and progress.remaining_s is not None
         due = time.monotonic() - said_at >= PLAIN_LINE_EVERY_S
         if last is None or last.phase != progress.phase or first_estimate or due:
             last, said_at = progress, time.monotonic()

@@ -1,6 +1,7 @@
 """Turns news of segments into one fraction and a time left."""
 
 import time
+from collections import deque
 from collections.abc import Collection, Mapping
 
 from analytics.model.run import Progress
@@ -9,21 +10,27 @@ from analytics.model.run import Progress
 SURVEY_SHARE = 0.04
 MEASURE_SHARE = 0.03
 TRACKING_SHARE = 1 - SURVEY_SHARE - MEASURE_SHARE
-SETTLE_S = 1.0  # a pace measured over less than this is mostly noise
+READING_EVERY_S = 0.2
+MIN_READINGS = 4  # a pace from fewer is mostly noise
 
 
 class Pace:
-    """Measured from the first time that it is asked, so that start-up is not taken for pace."""
+    """Measured over the later half of the time so far, which forgets start-up and compiling."""
 
     def __init__(self) -> None:
-        self._first: tuple[float, float] | None = None
+        self._started_at = time.monotonic()
+        self._readings: deque[tuple[float, float]] = deque()  # the clock and the fraction
 
     def remaining_s(self, fraction: float) -> float | None:
-        self._first = started_at, first_fraction = self._first or (time.monotonic(), fraction)
-        elapsed_s, gained = time.monotonic() - started_at, fraction - first_fraction
-        if elapsed_s < SETTLE_S or gained <= 0:
+        now, readings = time.monotonic(), self._readings
+        if not readings or now - readings[-1][0] >= READING_EVERY_S:
+            readings.append((now, fraction))
+        while len(readings) > 1 and readings[0][0] < (self._started_at + now) / 2:
+            readings.popleft()
+        then, earlier = readings[0]
+        if len(readings) < MIN_READINGS or fraction <= earlier:
             return None
-        return (1 - fraction) * elapsed_s / gained
+        return (1 - fraction) * (now - then) / (fraction - earlier)
 
 
 class TrackingProgress:
