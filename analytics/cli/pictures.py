@@ -1,6 +1,7 @@
 """Commands that show a run: its scene, pictures and clips."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -36,14 +37,14 @@ def picture(
     _check_ending(output, ".jpg", ".jpeg")
     with open_workspace(db) as workspace:
         run = workspace.run(run_id)
-        jpeg = {
+        draw: dict[str, Callable[[], bytes | None]] = {
             "empty": run.empty_scene_jpeg,
             "scene": lambda: evidence.scene_picture(run, grid=True),
             "birds-eye": lambda: evidence.birds_eye_picture(run),
             "tracks": lambda: evidence.trajectories_picture(run),
             "heatmap": lambda: evidence.heatmap_picture(run),
-        }[name]()
-        if jpeg is None:
+        }
+        if (jpeg := draw[name]()) is None:
             remedy = "Wait for its analysis" if name == "empty" else "Give it a calibration"
             raise InputError(f"Run {run.id} has no {name} picture. {remedy}.")
         console.emit(jpeg, checked(run, output))

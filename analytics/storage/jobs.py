@@ -15,7 +15,9 @@ def insert_job(connection: Connection, run_id: int, fingerprint: str) -> None:
 
 
 def find_job(connection: Connection, fingerprint: str) -> int | None:
-    return connection.scalar(select(jobs.c.run_id).where(jobs.c.fingerprint == fingerprint))
+    query = select(jobs.c.run_id).where(jobs.c.fingerprint == fingerprint)
+    run_id: int | None = connection.scalar(query)
+    return run_id
 
 
 def read_job(connection: Connection, run_id: int) -> Row[Any] | None:
@@ -49,4 +51,5 @@ def finished_segments(connection: Connection, run_id: int) -> list[int]:
 
 def read_segment(connection: Connection, run_id: int, index: int) -> bytes | None:
     query = select(segments.c.result).where(segments.c.run_id == run_id)
-    return connection.scalar(query.where(segments.c.segment == index))
+    result: bytes | None = connection.scalar(query.where(segments.c.segment == index))
+    return result

@@ -66,7 +66,9 @@ def read_run(connection: Connection, run_id: int, *, lock: bool = False) -> Row[
 
 def lock_state(connection: Connection, run_id: int) -> RunState | None:
     """Its state, which nobody else changes until this transaction ends. None if it is gone."""
-    return connection.scalar(select(runs.c.state).where(runs.c.id == run_id).with_for_update())
+    query = select(runs.c.state).where(runs.c.id == run_id).with_for_update()
+    state: RunState | None = connection.scalar(query)
+    return state
 
 
 def read_runs(connection: Connection) -> Sequence[Row[Any]]:
@@ -129,7 +131,8 @@ def write_asset(connection: Connection, run_id: int, name: Asset, content: bytes
 
 def read_asset(connection: Connection, run_id: int, name: Asset) -> bytes | None:
     query = select(assets.c.content).where(assets.c.run_id == run_id, assets.c.name == name)
-    return connection.scalar(query)
+    content: bytes | None = connection.scalar(query)
+    return content
 
 
 def read_recording(connection: Connection, run_id: int) -> Recording:
@@ -148,5 +151,5 @@ def write_coverage(connection: Connection, run_id: int, stretches: Sequence[Stre
 
 
 def read_coverage(connection: Connection, run_id: int) -> tuple[Stretch, ...]:
-    query = select(coverage.c["start_s", "end_s", "state"]).where(coverage.c.run_id == run_id)
+    query = select(*coverage.c["start_s", "end_s", "state"]).where(coverage.c.run_id == run_id)
     return tuple(Stretch(*row) for row in connection.execute(query.order_by(coverage.c.start_s)))

@@ -60,7 +60,7 @@ def delete_tracks(connection: Connection, run_id: int) -> None:
 
 def track_batches(database: Database, run_id: int) -> Iterator[Tracks]:
     """Every track, in order. No transaction stays open while the caller works on a batch."""
-    sizes = select(trajectories.c["track_id", "sample_count"]).order_by(trajectories.c.track_id)
+    sizes = select(*trajectories.c["track_id", "sample_count"]).order_by(trajectories.c.track_id)
     with database.reading() as connection:
         rows = connection.execute(sizes.where(trajectories.c.run_id == run_id)).all()
     if not rows:
