@@ -52,4 +52,5 @@ class TrackingProgress:
     def now(self) -> Progress:
         tracked = float(sum(self._tracked_s.values()) / self._total_s)
         fraction = SURVEY_SHARE + TRACKING_SHARE * tracked
-        return Progress("tracking", fraction, self._pace and self._pace.remaining_s(fraction))
+        remaining_s = self._pace.remaining_s(fraction) if self._pace else None
+        return Progress("tracking", fraction, remaining_s)

@@ -22,7 +22,9 @@ VALUES = {int: 7, float: 0.1, bool: True, str: "Robert'); DROP TABLE gt_runs; --
 
 def recording():
     keys = np.array([0, 5])
-    packets = Packets(np.arange(10, dtype=np.int32), False, keys, keys * 100, keys * 512)
+    packets = Packets(
+        np.arange(10, dtype=np.int32), False, keys, keys * 100, keys * 512, after_loss=keys[1:]
+    )
     return Recording(
         files=(VideoFile(Path(__file__), 1000, 0.0, 1.0, 0, packets),),
         size_px=SIZE,
