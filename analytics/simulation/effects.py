@@ -199,7 +199,8 @@ def _part(picture: Image, region: Region) -> Image:
     left, top, right, bottom = (
         np.multiply(region, (width, height, width, height)).round().astype(int)
     )
-    return picture[int(top) : int(bottom), int(left) : int(right)]
+    part: Image = picture[top:bottom, left:right]
+    return part
 
 
 @lru_cache(4)

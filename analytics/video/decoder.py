@@ -25,7 +25,11 @@ _MIN_THREADED_PIXELS = 500_000
 
 
 class FileDecoder:
-    """Frames are known by their packet's place in the file, so they agree with the index."""
+    """Frames are known by their packet's place in the file, so they agree with the index.
+
+    The deblocking filter stays on. Leaving it out saves a fifth of the decoding, but the error
+    builds up between keyframes to ten grey levels and more, and shows as foreground.
+    """
 
     def __init__(self, file: VideoFile, *, threaded: bool = True) -> None:
         self._file = file
@@ -63,7 +67,10 @@ class FileDecoder:
                 yield index, picture
 
     def keyframe(self, index: int) -> av.VideoFrame | None:
-        """The frame, at the cost of that picture alone, if it is a keyframe."""
+        """The frame, at the cost of that picture alone, if it is a keyframe.
+
+        Where the file's order is unknown, it may be shown a frame or two after `index`.
+        """
         key = self._key_before(index)
         if self._key_frames[key] != index:
             return None

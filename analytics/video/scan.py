@@ -67,7 +67,7 @@ def scan_file(path: Path, frame_rate_hz: float | None) -> FileScan:
         stamps_s, resets = mend_stamps(stamps_s, period_s)
         order_unknown = not has_pts and bool(stream.codec_context.has_b_frames)
         packets, times_s = _order(path, table, stamps_s, order_unknown)
-        lost_s = _lost_s(_promised_s(container, stream), stamps_s, period_s)
+        lost_s = _lost_s(_promised_s(container, stream, len(stamps_s)), stamps_s, period_s)
         tag = tagged_time(container.metadata)
     if frame_rate_hz:
         times_s = np.arange(len(times_s)) / frame_rate_hz
@@ -203,12 +203,12 @@ def _after_loss(table: _Table) -> Ints:
     return np.intersect1d(jumps, breaks)
 
 
-def _promised_s(container: InputContainer, stream: av.VideoStream) -> float:
+def _promised_s(container: InputContainer, stream: av.VideoStream, packets: int) -> float:
     """The length that a header gives for the video itself; 0 where lengths are only estimates."""
     name, tick_s = container.format.name, float(stream.time_base or 0)
     if name == "avi":
         return stream.frames * tick_s
-    if name.startswith("mov"):
+    if name.startswith("mov") and packets < stream.frames:  # or the last frame is just held long
         return (stream.duration or 0) * tick_s
     if name.startswith("matroska"):
         # These are the times of the end. The file's own is that of its longest stream.

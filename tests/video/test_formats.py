@@ -221,6 +221,19 @@ def test_interlaced_footage_shows_one_moment_and_no_comb(tmp_path):
     assert np.ptp(frame.luma(4, 28, 12, 44)) < 10
 
 
+def test_colours_follow_the_files_own_matrix(tmp_path):
+    def stored_as_hd(_, stream):
+        stream.codec_context.colorspace = 1
+
+    green = np.full((96, 160, 3), (17, 246, 51), np.uint8)
+    path = write_clip(tmp_path / "a.mp4", range(2), store=lambda _: green, prepare=stored_as_hd)
+    with av.open(str(path)) as container:
+        played = next(container.decode(video=0)).to_ndarray(format="bgr24", src_colorspace="itu709")
+    shown = frame_at(index_recording([path]), 0).window(whole(SIZE), SIZE)
+
+    assert cv2.absdiff(shown, played).max() <= 3
+
+
 def test_an_odd_size_is_kept(tmp_path):
     path = write_clip(tmp_path / "a.mkv", range(5), codec="ffv1", store=lambda bgr: bgr[:95, :159])
     recording = index_recording([path])
