@@ -42,7 +42,7 @@ def score_visits(study, truth_folder, work):
 
 
 def show(name, figures):
-    print(f"{name:14}", *(f"{key}={value:.4g}" for key, value in figures.items()), flush=True)
+    print(f"{name:25}", *(f"{key}={value:.4g}" for key, value in figures.items()), flush=True)
 
 
 def room(work):
@@ -51,25 +51,36 @@ def room(work):
     show("intel-room", score_visits(study, folder, work))
 
 
+def quarters(name, low_px, high_px):
+    half_px, corners = np.subtract(high_px, low_px) / 2, np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    places = {"top left": (0, 0), "top right": (1, 0), "low left": (0, 1), "low right": (1, 1)}
+    return [
+        Zone(f"{name}, {key}", tuple(map(tuple, (low_px + half_px * (corners + place)).tolist())))
+        for key, place in places.items()
+    ]
+
+
 def square():
-    """Each quarter of the picture is a zone. The truth is where the labelled boxes stand."""
+    """The truth is the middle of each labelled box's bottom edge.
+
+    People in the far background have no labels, so there are two grids of 2 × 2 zones: over the
+    whole picture, and over the part in which the labelled people walk.
+    """
     folder, video = clip_folder("pets-s2l1"), clip_video("pets-s2l1")
-    scene = read_scene(folder / "scene.json")
-    half_px = np.divide(index_recording([video]).size_px, 2)
-    quarters = {"top left": (0, 0), "top right": (1, 0), "low left": (0, 1), "low right": (1, 1)}
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-    zones = tuple(
-        Zone(name, tuple(map(tuple, (half_px * (corners + place)).tolist())))
-        for name, place in quarters.items()
-    )
-    study = analyse(video, replace(scene, zones=zones))
+    scene, size_px = read_scene(folder / "scene.json"), index_recording([video]).size_px
     left, top, width, height = np.loadtxt(folder / "gt.txt", delimiter=",")[:, 2:6].T
-    beyond_middle = np.column_stack([left + width / 2, top + height]) >= half_px
-    for row in build_report("zones", study).records():
-        true_s = (beyond_middle == quarters[row["zone"]]).all(axis=1).sum() / scene.frame_rate_hz
-        found_s = 60 * row["person_minutes"]
+    feet_px = np.column_stack([left + width / 2, top + height])
+    zones = quarters("picture", (0, 0), size_px)
+    zones += quarters(
+        "labelled part", feet_px.min(axis=0), np.minimum(feet_px.max(axis=0), size_px)
+    )
+    study = analyse(video, replace(scene, zones=tuple(zones)))
+    minutes = dict(build_report("zones", study).select("zone", "person_minutes").rows())
+    for zone in zones:
+        inside = (feet_px >= zone.polygon_px[0]) & (feet_px < zone.polygon_px[2])
+        true_s, found_s = inside.all(axis=1).sum() / scene.frame_rate_hz, 60 * minutes[zone.name]
         error = 100 * (found_s / true_s - 1)
-        show(row["zone"], {"true_s": true_s, "found_s": found_s, "error_percent": error})
+        show(zone.name, {"true_s": true_s, "found_s": found_s, "error_percent": error})
     tracked_s = build_report("tracks", study)["tracked_s"].sum()
     for cell_m in (0.25, 1, 5):
         heat_s = build_report("heatmap", study, ReportOptions(cell_size=cell_m))["seconds"].sum()
