@@ -17,6 +17,7 @@ from analytics.model.scene import Zone
 from analytics.model.scene_file import read_scene
 from analytics.model.settings import AnalysisSettings
 from analytics.model.study import ReportOptions, Study
+from analytics.model.tracks import Samples, Tracks
 from analytics.pipeline.stage_one import track_recording
 from analytics.simulation.shops import shop
 from analytics.simulation.truth import true_crossings, true_visits, write_truth
@@ -60,27 +61,42 @@ def quarters(name, low_px, high_px):
     ]
 
 
-def square():
-    """The truth is the middle of each labelled box's bottom edge.
+def labelled_tracks(folder, rate_hz):
+    rows = np.loadtxt(folder / "gt.txt", delimiter=",", usecols=range(6))
+    frame, track_id, left, top, width, height = rows[np.lexsort(rows[:, :2].T)].T
+    boxes_px = np.column_stack([left, top, left + width, top + height])
+    return Tracks(Samples.of_boxes(track_id.astype(int), (frame - 1) / rate_hz, boxes_px), {})
 
-    People in the far background have no labels, so there are two grids of 2 × 2 zones: over the
-    whole picture, and over the part in which the labelled people walk.
+
+def person_seconds(study):
+    table = build_report("zones", study)
+    return dict(zip(table["zone"], 60 * table["person_minutes"], strict=True))
+
+
+def square():
+    """Two truths: the labelled tracks measured as ours are, and their boxes' bottom edges.
+
+    People in the far background have no labels, so there are also two grids of 2 × 2 zones: over
+    the whole picture, and over the part in which the labelled people walk.
     """
     folder, video = clip_folder("pets-s2l1"), clip_video("pets-s2l1")
     scene, size_px = read_scene(folder / "scene.json"), index_recording([video]).size_px
-    left, top, width, height = np.loadtxt(folder / "gt.txt", delimiter=",")[:, 2:6].T
-    feet_px = np.column_stack([left + width / 2, top + height])
+    labelled = labelled_tracks(folder, scene.frame_rate_hz)
+    left, _, right, bottom = labelled.samples.box_px.T
+    feet_px = np.column_stack([(left + right) / 2, bottom]).clip(0, np.subtract(size_px, 1))
     zones = quarters("picture", (0, 0), size_px)
-    zones += quarters(
-        "labelled part", feet_px.min(axis=0), np.minimum(feet_px.max(axis=0), size_px)
-    )
+    zones += quarters("labelled part", feet_px.min(axis=0), size_px)
     study = analyse(video, replace(scene, zones=tuple(zones)))
-    minutes = dict(build_report("zones", study).select("zone", "person_minutes").rows())
+    events = measure_tracks([labelled], study.scene, size_px, study.coverage)
+    found_s, true_s = person_seconds(study), person_seconds(replace(study, events=events))
     for zone in zones:
         inside = (feet_px >= zone.polygon_px[0]) & (feet_px < zone.polygon_px[2])
-        true_s, found_s = inside.all(axis=1).sum() / scene.frame_rate_hz, 60 * minutes[zone.name]
-        error = 100 * (found_s / true_s - 1)
-        show(zone.name, {"true_s": true_s, "found_s": found_s, "error_percent": error})
+        truths_s = {
+            "tracks": true_s[zone.name],
+            "edges": inside.all(axis=1).sum() / scene.frame_rate_hz,
+        }
+        errors = {f"{k}_percent": 100 * (found_s[zone.name] / s - 1) for k, s in truths_s.items()}
+        show(zone.name, {"found_s": found_s[zone.name], **errors})
     tracked_s = build_report("tracks", study)["tracked_s"].sum()
     for cell_m in (0.25, 1, 5):
         heat_s = build_report("heatmap", study, ReportOptions(cell_size=cell_m))["seconds"].sum()
