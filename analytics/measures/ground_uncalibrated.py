@@ -23,6 +23,7 @@ _DEPTH_PER_HEIGHT = 2.2  # of a vehicle, between its width and its length over i
 
 # Height over width. Seen from the side, only a two-wheeler is nearly as tall as it is long.
 _RIDER_SHAPE = 0.78
+_SHORT_BODY = 0.35  # of its distance below the horizon; a van with its shadow is longer
 _WALKER_SHAPE = 1.35
 _SIDE_ON_GROWTH = 0.08  # in size, for each of its own widths that an object moves
 # End-on, a lorry is as tall as a walker, but stands on its whole width, and is wider for its
@@ -93,9 +94,9 @@ def _classify(looks: _Looks) -> Ints:
     side_on = (looks.sideways > 0.95) & (looks.growth < _SIDE_ON_GROWTH)
     narrow = (looks.base < _NARROW_BASE) | ((looks.width < _NARROW_BODY) & (looks.steepness < 0.7))
     upright = (
-        (side_on & (looks.shape >= _RIDER_SHAPE))
+        (side_on & (looks.shape >= _RIDER_SHAPE) & (looks.width < _SHORT_BODY))
         | ((looks.sideways > 0.8) & (looks.shape >= _WALKER_SHAPE))
-        | (narrow & (looks.shape >= _END_ON_SHAPE))
+        | ((narrow | (looks.sideways > 0.6)) & (looks.shape >= _END_ON_SHAPE))
     )
     return np.select(
         [upright & (looks.pace_mps < RUNNING_MPS), upright & (looks.pace_mps < CYCLING_MPS)],

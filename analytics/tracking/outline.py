@@ -45,19 +45,21 @@ def refine_outline(
     points = _find_points(around)
     steepness = [value for value in points[:, 2].tolist() if value > 0]
     blur = around.noise * len(steepness) / sum(steepness) if steepness else math.nan
-    precision_px = math.hypot(BEST_PRECISION_PX, blur) * around.grid.step
-    return around.grid.to_source(points[:, :2]).astype(np.float32), precision_px
+    precision_px = math.hypot(BEST_PRECISION_PX, blur) * around.step
+    return (points[:, :2] * around.step + around.first_px).astype(np.float32), precision_px
 
 
 def _find_points(around: Surroundings) -> Floats:
     """(3, 3) as from `touch_points`."""
     contrast = max(MIN_CONTRAST, NOISE_SIGMAS * around.noise)
+    box = around.box
 
-    def touch(cells: tuple[slice, slice], low: float) -> Floats:
-        ratio, state = (np.ascontiguousarray(a[cells]) for a in (around.ratio, around.state))
+    def touch(low: float, reach: float) -> Floats:
+        left = max(0, round(box.left - reach))
+        cells = np.s_[: round(box.bottom + reach), left : round(box.right + reach)]
+        ratio, state = around.ratio[cells].copy(), around.state[cells].copy()
         points = touch_points(ratio, state, min(low, 1 - contrast), 1 + contrast, OUTLINE_NORMALS)
-        points[:, 0] += cells[1].start
-        points[:, 1] += cells[0].start
+        points[:, 0] += left
         return points
 
     even, depth = EVEN + 2 * around.noise, int(RIM_DEPTH * around.size) + 2
@@ -66,16 +68,14 @@ def _find_points(around: Surroundings) -> Floats:
     shades = np.repeat(level[shaded], length[shaded].astype(int))
     # Halfway to the dark level is where a soft edge is steepest, and so best defined.
     if len(shades) <= MIN_SHADOW_AREA * around.size**2:
-        return touch(around.near, (1 + _middle(darkest[darkest < 1])) / 2)
+        return touch((1 + _middle(darkest[darkest < 1])) / 2, around.slack)
     shadow = _middle(shades)
-    shadowed = touch((slice(0, None), slice(0, None)), (1 + shadow) / 2)
-    body = touch(around.near, UNDER_BODY_SHARE * shadow)
+    shadowed = touch((1 + shadow) / 2, max(around.ratio.shape))
+    body = touch(UNDER_BODY_SHARE * shadow, around.slack)
 
     # With no dark patch low in the box, what is left without the shadow is off the ground.
-    rows, columns = around.box
     patch_width = np.count_nonzero(darkest < UNDER_BODY_SHARE * shadow)
-    too_high = body[1, 1] < (rows.start + rows.stop) / 2
-    if too_high or patch_width < MIN_PATCH_WIDTH * (columns.stop - columns.start):
+    if body[1, 1] < box.centre[1] or patch_width < MIN_PATCH_WIDTH * box.width:
         return shadowed
     if shadowed[1, 2] * MAX_SHADOW_EDGE_PX > 1 - shadow:
         body[1] = shadowed[1]

@@ -1,15 +1,16 @@
 """One object's surroundings at full resolution, compared with the empty scene."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from analytics.model.arrays import Floats, Image, Ints
-from analytics.model.box import Box
+from analytics.model.arrays import Floats, Image
+from analytics.model.box import Box, Point
 from analytics.model.frame import Picture
-from analytics.tracking.outline_scan import BLOCKED, DEEP_INSIDE, NEAR_CHANGE
+from analytics.model.kernel import kernel
+from analytics.tracking.outline_scan import BLOCKED, DEEP_INSIDE, NEAR_CHANGE, STILL
 
 # An object's size is the root of its box's area.
 MIN_SIZE_PX = 6  # below this there is no outline to speak of
@@ -20,119 +21,107 @@ BOX_SLACK = 0.08  # how far the body may be outside the box, in sizes
 MASK_SLACK_PX = 2  # and how far the mask's edge may be from the true one, in its own pixels
 
 _MASK_SLACK = np.ones((2 * MASK_SLACK_PX + 1,) * 2, np.uint8)
-_BLACK_LEVEL = np.float32(4)  # added to both pictures, so that black does not divide by zero
-_ROAD_SAMPLES = 16  # along each side
+_BLACK_LEVEL = 4  # added to both pictures, so that black does not divide by zero
+_BINS_PER_UNIT = 200
 _QUARTILES_PER_SD = 1.349
 
 
-@dataclass(frozen=True, slots=True)
-class Grid:
-    """Cells of `step` source pixels a side, from the pixel at `left` and `top`."""
+class Surroundings(NamedTuple):
+    """In cells of `step` source pixels a side. Cell i spans i to i + 1."""
 
-    left: int
-    top: int
+    first_px: Point  # the centre of the first cell
     step: int
-    columns: int
-    rows: int
-
-    def cells(self, box: Box, margin_px: float = 0.0) -> tuple[slice, slice]:
-        def span(low: float, high: float) -> slice:
-            first = round((low + 0.5 - margin_px) / self.step)
-            return slice(max(0, first), max(0, round((high + 0.5 + margin_px) / self.step)))
-
-        rows = span(box.top - self.top, box.bottom - self.top)
-        return rows, span(box.left - self.left, box.right - self.left)
-
-    def to_source(self, points: Floats) -> Floats:
-        first_centre = (self.step - 1) / 2
-        return points * self.step + np.array([self.left + first_centre, self.top + first_centre])
-
-    @property
-    def right(self) -> int:
-        return self.left + self.columns * self.step
-
-    @property
-    def bottom(self) -> int:
-        return self.top + self.rows * self.step
-
-
-@dataclass(frozen=True, slots=True)
-class Surroundings:
-    grid: Grid
     ratio: Floats  # (rows, columns) float32 brightness over the empty scene's; 1 on the road
     state: Image  # (rows, columns) of the states in `outline_scan`
     noise: float  # of the ratio
-    size: float  # the object's, in cells
-    box: tuple[slice, slice]  # the object's cells
-    near: tuple[slice, slice]  # and those that its body may reach
+    box: Box
+    size: float
+    slack: float  # how far the body may reach beyond the box
 
 
 def cut_surroundings(
-    frame: Picture, empty_luma: Image, mask: Image, box: Box, others_px: Floats
+    frame: Picture, empty_luma: Image, mask: Image, box_px: Box, others_px: Floats
 ) -> Surroundings | None:
     """None if too little of the object is in the picture."""
     width, height = frame.size_px
-    size = math.sqrt(max(box.width, 0) * max(box.height, 0))
-    mask_slack = MASK_SLACK_PX * width / mask.shape[1]
-    slack = BOX_SLACK * size + mask_slack
+    across, down = mask.shape[1] / width, mask.shape[0] / height
+    size = math.sqrt(max(box_px.width, 0) * max(box_px.height, 0))
+    slack = BOX_SLACK * size + MASK_SLACK_PX / across
     margin, step = slack + SHADOW_REACH * size, max(1, math.ceil(size / MAX_SIZE_PX))
-    left, top = max(0, int(box.left - margin)), max(0, int(box.top))
-    right, bottom = (
-        min(width, int(box.right + margin) + 1),
-        min(height, int(box.bottom + margin) + 1),
-    )
-    grid = Grid(left, top, step, (right - left) // step, (bottom - top) // step)
-    if min(size, grid.columns, grid.rows) < MIN_SIZE_PX:
+    left, top = max(0, int(box_px.left - margin)), max(0, int(box_px.top))
+    columns = (min(width, int(box_px.right + margin) + 1) - left) // step
+    rows = (min(height, int(box_px.bottom + margin) + 1) - top) // step
+    if min(size, columns, rows) < MIN_SIZE_PX:
         return None
-
-    now = _averaged(frame.luma(left, top, grid.right, grid.bottom), grid)
-    ratio = now / _averaged(empty_luma[top : grid.bottom, left : grid.right], grid)
-    state = _mask_states(mask, grid, mask.shape[1] / width, mask.shape[0] / height)
-    road, noise = _road_level(ratio, state)
-    ratio /= road
-    _block_others(state, grid, box, others_px, mask_slack)
-    cells = grid.cells(box), grid.cells(box, slack)
-    return Surroundings(grid, ratio, state, noise / road, size / step, *cells)
-
-
-def _averaged(luma: Image, grid: Grid) -> Floats:
-    if grid.step > 1:
-        luma = cv2.resize(luma, (grid.columns, grid.rows), interpolation=cv2.INTER_AREA)
-    return np.add(luma, _BLACK_LEVEL, order="C")
-
-
-def _mask_states(mask: Image, grid: Grid, across: float, down: float) -> Image:
-    def sources(start: int, count: int, scale: float) -> Ints:
-        return ((start + grid.step * (np.arange(count) + 0.5)) * scale).astype(np.intp)
-
-    xs, ys = sources(grid.left, grid.columns, across), sources(grid.top, grid.rows, down)
-    part = mask[ys[0] : ys[-1] + 1, xs[0] : xs[-1] + 1]
-    state = np.minimum(cv2.dilate(part, _MASK_SLACK), NEAR_CHANGE)
-    state[cv2.erode(part, _MASK_SLACK) == 255] = DEEP_INSIDE
-    return np.asarray(state.take(xs - xs[0], axis=1).take(ys - ys[0], axis=0))
+    right, bottom = left + columns * step, top + rows * step
+    now, empty = (
+        cv2.resize(luma, (columns, rows), interpolation=cv2.INTER_AREA)
+        for luma in (frame.luma(left, top, right, bottom), empty_luma[top:bottom, left:right])
+    )
+    x, y = int(left * across), int(top * down)
+    part = mask[y : int(bottom * down) + 1, x : int(right * across) + 1]
+    to_part = (left * across - x, top * down - y, step * across, step * down)
+    state = _mask_states(
+        cv2.dilate(part, _MASK_SLACK), cv2.erode(part, _MASK_SLACK), to_part, rows, columns
+    )
+    ratio, noise = _compare(now, empty, state)
+    corner = np.array([left, top, left, top]) - 0.5
+    box = (box_px - corner) / step
+    _block_others(state, box, (others_px - corner) / step, MASK_SLACK_PX / across / step)
+    first_px = left + (step - 1) / 2, top + (step - 1) / 2
+    return Surroundings(
+        first_px, step, ratio, state, noise, Box(*box.tolist()), size / step, slack / step
+    )
 
 
-def _road_level(ratio: Floats, state: Image) -> tuple[float, float]:
-    """The ratio where nothing has changed, which follows the exposure, and its noise."""
-    some = tuple(slice(None, None, 1 + side // _ROAD_SAMPLES) for side in state.shape)
-    still = np.sort(ratio[some][state[some] == 0])
-    if len(still) == 0:
-        return 1.0, 0.0
-    low, middle, high = (float(still[len(still) * quarter // 4]) for quarter in (1, 2, 3))
-    return middle, (high - low) / _QUARTILES_PER_SD
+@kernel
+def _mask_states(
+    grown: Image, shrunk: Image, to_mask: tuple[float, float, float, float], rows: int, columns: int
+) -> Image:
+    left, top, across, down = to_mask
+    state = np.empty((rows, columns), np.uint8)
+    for row in range(rows):
+        y = int(top + (row + 0.5) * down)
+        for column in range(columns):
+            x = int(left + (column + 0.5) * across)
+            near = NEAR_CHANGE if grown[y, x] else STILL
+            state[row, column] = DEEP_INSIDE if shrunk[y, x] == 255 else near
+    return state
 
 
-def _block_others(state: Image, grid: Grid, box: Box, others_px: Floats, slack_px: float) -> None:
-    others = [
-        Box(left, top, right, bottom)
-        for left, top, right, bottom in others_px.tolist()
-        if left < grid.right and right > grid.left and top < grid.bottom and bottom > grid.top
-    ]
-    own = grid.cells(box, slack_px)
-    unblocked = state[own].copy()
-    for other in others:
-        state[grid.cells(other, grid.step)] = BLOCKED
-    state[own] = unblocked
-    for other in others:
-        if other.bottom > box.bottom:  # nearer the camera, so it may hide this object
-            state[grid.cells(other, grid.step)] = BLOCKED
+@kernel
+def _compare(now: Image, empty: Image, state: Image) -> tuple[Floats, float]:
+    """The ratio and its noise. Where nothing has changed it is made 1, whatever the exposure."""
+    rows, columns = state.shape
+    counts, total = np.zeros(4 * _BINS_PER_UNIT, np.int64), 0
+    for y in range(0, rows, 2):
+        for x in range(0, columns, 2):
+            if state[y, x] == STILL:
+                level = _BINS_PER_UNIT * (now[y, x] + _BLACK_LEVEL) / (empty[y, x] + _BLACK_LEVEL)
+                counts[min(int(level + 0.5), len(counts) - 1)] += 1
+                total += 1
+    low = middle = high = _BINS_PER_UNIT
+    below = 0
+    for index in range(len(counts)):
+        low = index if 4 * below < total else low
+        middle = index if 2 * below < total else middle
+        high = index if 4 * below < 3 * total else high
+        below += counts[index]
+    gain = np.float32(_BINS_PER_UNIT / middle)
+    ratio = np.empty((rows, columns), np.float32)
+    for y in range(rows):
+        for x in range(columns):
+            ratio[y, x] = gain * (now[y, x] + _BLACK_LEVEL) / (empty[y, x] + _BLACK_LEVEL)
+    return ratio, (high - low) / middle / _QUARTILES_PER_SD
+
+
+@kernel
+def _block_others(state: Image, own: Floats, others: Floats, slack: float) -> None:
+    rows, columns = state.shape
+    for index in range(len(others)):
+        left, top, right, bottom = others[index]
+        nearer = bottom > own[3]  # and so may hide this object
+        for y in range(max(0, int(top - 0.5)), min(rows, int(bottom + 1.5))):
+            for x in range(max(0, int(left - 0.5)), min(columns, int(right + 1.5))):
+                if nearer or y > own[3] + slack or not own[0] - slack < x + 0.5 < own[2] + slack:
+                    state[y, x] = BLOCKED
