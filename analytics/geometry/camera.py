@@ -25,6 +25,7 @@ class Camera:
     projection: Floats  # (3, 4) from metres about the plane's origin, z up, to pixels
     position_m: Floats  # (3,) in the same frame
     focal_px: float
+    height_doubt: float  # the share by which objects' heights may be wrong; large from above
 
     @property
     def height_m(self) -> float:
@@ -54,10 +55,25 @@ def recover_camera(plane: GroundPlane, size_px: Size) -> Camera:
     poses = np.linalg.solve(lenses, to_image)
     stretches = np.linalg.svd(poses[:, :, :2], compute_uv=False)
     skew = np.log(stretches[:, 0] / stretches[:, 1])
-    best = np.argmin((skew / _SKEW_SD) ** 2 + (np.log(_FOCALS / USUAL_FOCAL) / _FOCAL_LOG_SD) ** 2)
-    x_axis, y_axis, origin = poses[best].T
-    up = np.cross(x_axis, y_axis)
-    up *= -np.sign(up @ origin) / np.sqrt(np.linalg.norm(up))
-    projection = np.insert(to_image, 2, lenses[best] @ up, axis=1)
-    position_m = -np.linalg.solve(projection[:, :3], projection[:, 3])
-    return Camera(projection, position_m, float(lenses[best, 0, 0]))
+    misfit = (skew / _SKEW_SD) ** 2 + (np.log(_FOCALS / USUAL_FOCAL) / _FOCAL_LOG_SD) ** 2
+    ups = np.cross(poses[..., 0], poses[..., 1])
+    ups *= (-np.sign((ups * poses[..., 2]).sum(axis=1)) / np.sqrt(np.linalg.norm(ups, axis=1)))[
+        :, None
+    ]
+    verticals = (lenses @ ups[..., None])[..., 0]
+    best = np.argmin(misfit)
+    projection = np.insert(to_image, 2, verticals[best], axis=1)
+    return Camera(
+        projection,
+        position_m=-np.linalg.solve(projection[:, :3], projection[:, 3]),
+        focal_px=float(lenses[best, 0, 0]),
+        height_doubt=_height_doubt(plane, verticals, np.exp((misfit[best] - misfit) / 2)),
+    )
+
+
+def _height_doubt(plane: GroundPlane, verticals: Floats, chance: Floats) -> float:
+    """How much the likely cameras differ in how tall posts at the control points look."""
+    posts = verticals[:, None, :2] - plane.image_px * verticals[:, None, 2:]
+    log_length = np.log(np.linalg.norm(posts, axis=(1, 2)))
+    usual = np.average(log_length, weights=chance)
+    return float(np.sqrt(np.average((log_length - usual) ** 2, weights=chance)))

@@ -40,9 +40,11 @@ _PACE_SOFTNESS = 10
 _MIN_SIDE_M = 0.1
 
 
-def classify(evidence: SizeEvidence, pace_mps: Floats, given: Ints) -> tuple[Ints, Floats]:
+def classify(
+    evidence: SizeEvidence, pace_mps: Floats, given: Ints, height_doubt: float
+) -> tuple[Ints, Floats]:
     """Each track's class and (k, 3) size. A `given` class stands, and guides the size."""
-    fits = [_fit_build(evidence, build) for build in BUILDS]
+    fits = [_fit_build(evidence, build, height_doubt) for build in BUILDS]
     sizes_m = np.stack([size for size, _ in fits], axis=1)
     log_odds = np.column_stack([odds for _, odds in fits])
     top_pace_mps = np.array([build.top_pace_mps for build in BUILDS])
@@ -60,10 +62,11 @@ def classify(evidence: SizeEvidence, pace_mps: Floats, given: Ints) -> tuple[Int
     return np.where(given == UNDECIDED, judged, given), size_m
 
 
-def _fit_build(evidence: SizeEvidence, build: Build) -> tuple[Floats, Floats]:
+def _fit_build(evidence: SizeEvidence, build: Build, height_doubt: float) -> tuple[Floats, Floats]:
     """The likeliest size for this build, and the build's log odds."""
     usual = np.array(build.size_m)
-    prior = np.linalg.inv(np.diag(build.sd_m) ** 2 + _SCALE_SD**2 * np.outer(usual, usual))
+    sd_m = np.hypot(build.sd_m, (0, 0, height_doubt * usual[2]))
+    prior = np.linalg.inv(np.diag(sd_m) ** 2 + _SCALE_SD**2 * np.outer(usual, usual))
     firmness, pull = evidence.firmness + prior, evidence.pull + prior @ usual
     size_m = np.linalg.solve(firmness, pull[..., None])[..., 0]
     narrowing = np.linalg.slogdet(firmness)[1] - np.linalg.slogdet(prior)[1]

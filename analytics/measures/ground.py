@@ -18,6 +18,7 @@ from analytics.model.tracks import CLASSES, MOTOR_CLASSES, Samples, Tracks
 
 # Boxes are found in a picture some 480 px wide, to about one of its pixels.
 BOX_SD_SHARE = 1 / 480
+MAX_HEIGHT_DOUBT = 0.3  # past this, as from straight above, heights are not reported
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,13 +108,15 @@ def _place(
     evidence = size_evidence(
         seen(samples[view_rows], rough.heading_at(timeline.clock_s[view_rows]))
     )
-    class_index, size_m = classify(evidence, rough.pace_mps, given)
+    class_index, size_m = classify(evidence, rough.pace_mps, given, camera.height_doubt)
     edges, overhang_m = seen(knots, rough.heading).box_edges(), evidence.overhang_m(size_m)
     position_m = rough_m + edges.centre_shift_m(size_m[knot_tracks], overhang_m[knot_tracks])
     course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
 
     centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)
     size_m[~evidence.firmness.any(axis=(1, 2))] = np.nan
+    if camera.height_doubt > MAX_HEIGHT_DOUBT:
+        size_m[:, 2] = np.nan
     centre_m, placement = plane.to_ground(centre_px), Placement(plane, camera, course, box_sd_px)
     return GroundTracks(
         samples, plane, timeline, centre_px, centre_m, size_m, class_index, placement

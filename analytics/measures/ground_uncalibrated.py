@@ -19,7 +19,7 @@ from analytics.model.tracks import CLASSES, Samples
 PERSON_HEIGHT_M = 1.7
 USUAL_STEEPNESS = 0.45  # the tangent of the angle below the horizontal
 _MAX_STEEPNESS = 20.0  # straight down, for all purposes
-_DEPTH_PER_HEIGHT = 2.2  # of a vehicle, between its width and its length over its height
+_LENGTH_PER_HEIGHT, _WIDTH_PER_HEIGHT = 3.0, 1.2  # of a car
 
 # Height over width. Seen from the side, only a two-wheeler is nearly as tall as it is long.
 _RIDER_SHAPE = 0.78
@@ -52,7 +52,8 @@ def judge_from_picture(
     """Each track's class, and how far up its box its ground centre lies, as a share."""
     looks = _measure_looks(samples, timeline, USUAL_FOCAL * max(size_px))
     class_index = np.where(given == UNDECIDED, _classify(looks), given)
-    floor = _DEPTH_PER_HEIGHT * looks.steepness  # the floor's part of the box, over the side's
+    depth = _LENGTH_PER_HEIGHT * np.sqrt(1 - looks.sideways**2) + _WIDTH_PER_HEIGHT * looks.sideways
+    floor = depth * looks.steepness  # the floor's part of the box, over the side's
     upright = np.isin(class_index, [CLASSES.index(n) for n in ("person", "bicycle", "motorcycle")])
     return class_index, np.where(upright, 0, floor / (floor + 1) / 2)
 

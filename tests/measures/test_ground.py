@@ -16,6 +16,7 @@ from tests.measures.filming import (
     VAN,
     VIEWS,
     WALKER,
+    Pinhole,
     around_the_line,
     batch,
     steady,
@@ -41,7 +42,8 @@ def test_a_vehicle_of_any_height_is_sized_and_stays_in_its_own_lane(view, size_m
     )
 
     assert (miss_m[np.abs(time_s - 10) < 0.6].max(axis=0) < (0.6, 0.25)).all()
-    assert ground.size_m[0] == pytest.approx(size_m, rel=0.12)
+    expected_m = (*size_m[:2], np.nan) if view == "above" else size_m
+    assert ground.size_m[0] == pytest.approx(expected_m, rel=0.12, nan_ok=True)
     assert ground.class_names == [name]
 
 
@@ -86,6 +88,17 @@ def test_a_shopper_is_placed_at_the_feet_even_from_above(view):
 
     assert np.median(np.linalg.norm(ground.centre_m - truth_m, axis=1)) < 0.15
     assert np.nanmedian(sample_speeds_mps(ground)) == pytest.approx(1.2, rel=0.05)
+
+
+def test_a_wide_lens_on_a_low_ceiling_places_the_feet_and_raises_no_alarm():
+    camera = Pinhole((0, -0.001, 3.5), 430)
+    scene = camera.scene("retail", marks_m=[(-3, -2), (3, -2), (3, 2), (-3, 2)])
+    samples = camera.film(WALKER, steady(1, -0.6), around_the_line(1.5), noise_px=0.2)
+    ground = ground_tracks(batch(samples), scene, SIZE_PX)
+    truth_m = np.column_stack(np.broadcast_arrays(*steady(1, -0.6)(samples.time_s)))
+
+    assert np.median(np.linalg.norm(ground.centre_m - truth_m, axis=1)) < 0.25
+    assert implausibility_warning("retail", ground.size_m, np.empty(0)) is None
 
 
 @pytest.mark.parametrize("view", SLANTED)

@@ -140,7 +140,7 @@ def test_an_affine_calibration_measures_flat_shapes():
     box_px = np.outer(480 + 300 * (time_s - 10), (1, 0, 1, 0)) + np.array([-45, 200, 45, 236])
 
     speeds = at_the_line(scene, Samples.of_boxes(1, time_s, box_px))
-    assert speeds.speed_mps[0] == pytest.approx(15, rel=0.02)  # flat, where a car is assumed
+    assert speeds.speed_mps[0] == pytest.approx(15, rel=0.015)
 
 
 def clicked(camera, sd_px, seed):
