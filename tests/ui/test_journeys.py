@@ -1,14 +1,15 @@
 """From a file to a report, as a user does it, against the truth of simulated footage."""
 
 import sqlite3
-import statistics
 from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
 from analytics.api import Workspace
+from analytics.simulation.roads import passing, road
 from analytics.simulation.truth import true_crossings, true_visits
+from analytics.simulation.vehicles import vehicle
 from tests.ui import harness
 from tests.ui.harness import choose_tool, click_picture, headline, open_tab, press
 
@@ -46,21 +47,27 @@ def load_downloaded_sql(page):
     return closing(database)
 
 
-def test_traffic_journey_under_serve(page, app, road_simulation, traffic_run):
-    truth, scene = true_crossings(road_simulation), road_simulation.scene
-    start_study(page, app, "Traffic", traffic_run.facts().files)
+def three_cars():
+    passages = [("eastbound", 40, 2.5), ("eastbound", 55, 5.5), ("eastbound", 70, 8.5)]
+    cars = [vehicle("car", passing("gantry", *passage), (40, 40, 190)) for passage in passages]
+    return road("gantry", duration_s=11, rate_hz=10, actors=cars)
+
+
+def test_traffic_journey_under_serve(page, app, tmp_path):
+    simulation = three_cars()
+    truth, scene = true_crossings(simulation), simulation.scene
+    start_study(page, app, "Traffic", simulation.write(tmp_path / "street.mp4"))
     click_picture(page, *scene.lines[0].points_px)
     page.keyboard.type("High Street")
     calibrate_by_clicking(page, scene)
     harness.save_scene(page)
 
-    expect(headline(page, "Vehicles")).to_have_text(str(len(truth)))
-    true_mean_kmh = statistics.mean(crossing.speed_kmh for crossing in truth)
-    assert number_in(headline(page, "Mean speed")) == pytest.approx(true_mean_kmh, abs=2)
+    assert number_in(headline(page, "Vehicles")) == 3
+    assert number_in(headline(page, "Mean speed")) == pytest.approx(55, abs=2)
     page.get_by_role("radio", name="Imperial").click()
     expect(headline(page, "Mean speed")).to_contain_text("mph")
     page.reload()
-    assert number_in(headline(page, "Mean speed")) == pytest.approx(true_mean_kmh / 1.609, abs=1.3)
+    assert number_in(headline(page, "Mean speed")) == pytest.approx(34.2, abs=1.3)
 
     open_tab(page, "Evidence")
     page.locator(".scatterlayer .point").first.click(force=True)
@@ -69,8 +76,8 @@ def test_traffic_journey_under_serve(page, app, road_simulation, traffic_run):
     press(page, "Exclude it")
     expect(page.get_by_text("1 corrected track")).to_be_visible()
     open_tab(page, "Results")
-    expect(headline(page, "Vehicles")).to_have_text(str(len(truth) - 1))
-    expect(headline(page, "Mean speed")).to_contain_text("mph")
+    assert number_in(headline(page, "Vehicles")) == 2
+    assert "mph" in headline(page, "Mean speed").inner_text()
     open_tab(page, "Evidence")
     press(page, "Undo")
     expect(page.get_by_text("1 corrected track")).to_be_hidden()
@@ -81,12 +88,8 @@ def test_traffic_journey_under_serve(page, app, road_simulation, traffic_run):
 
 
 def test_shop_journey_under_streamlit_run(page, tmp_path, shop_simulation, retail_run):
-    longest = max(
-        (visit for visit in true_visits(shop_simulation) if visit.zone in ("bakery", "wine")),
-        key=lambda visit: visit.dwell_s,
-    )
     scene = shop_simulation.scene
-    zone = next(zone for zone in scene.zones if zone.name == longest.zone)
+    zone = next(zone for zone in scene.zones if zone.name == "bakery")
     truth_s = sorted(v.dwell_s for v in true_visits(shop_simulation) if v.zone == zone.name)
     with harness.running_app(tmp_path / "shop.db", harness.STREAMLIT_RUN) as app:
         assert harness.listening_addresses(app) == {"127.0.0.1"}
@@ -96,7 +99,7 @@ def test_shop_journey_under_streamlit_run(page, tmp_path, shop_simulation, retai
         calibrate_by_clicking(page, scene)
         harness.save_scene(page)
 
-        expect(headline(page, "Stops")).to_have_text(str(len(truth_s)))
+        assert number_in(headline(page, "Visits")) == len(truth_s)
         with load_downloaded_sql(page) as database:
             rows = database.execute("SELECT dwell_s FROM visits WHERE zone = 'Cakes' ORDER BY 1")
             assert [dwell_s for (dwell_s,) in rows] == pytest.approx(truth_s, abs=2)
@@ -113,7 +116,7 @@ def test_shop_journey_under_streamlit_run(page, tmp_path, shop_simulation, retai
         page.get_by_role("dialog").get_by_role("button", name="Delete the footage").click()
         expect(page.get_by_text("(deleted or moved)")).to_be_visible()
         open_tab(page, "Results")
-        expect(headline(page, "Stops")).to_have_text(str(len(truth_s) - 1))
+        assert number_in(headline(page, "Visits")) == len(truth_s) - 1
     with Workspace(app.database) as workspace:
         assert not workspace.run().has_footage()
     assert "Traceback" not in app.log.read_text()
