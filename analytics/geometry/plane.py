@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from analytics.geometry.homography import depth, fit_homography, spread, transform
-from analytics.model.arrays import Bools, Floats
+from analytics.model.arrays import Floats
 from analytics.model.errors import InputError
 from analytics.model.scene import ControlPoint, Scene
 
@@ -70,18 +70,17 @@ class GroundPlane:
         """NaN behind the camera."""
         return transform(np.linalg.inv(self.to_local), np.asarray(points_m) - self.origin_m)
 
-    def jacobian(self, points_px: ArrayLike) -> Floats:
-        """(..., 2, 2): metres of ground x and y (rows) per pixel of x and y (columns)."""
-        points = np.asarray(points_px, np.float64)
-        local = transform(self.to_local, points)
-        slopes = self.to_local[:2, :2] - local[..., None] * self.to_local[2, :2]
-        return slopes / depth(self.to_local, points)[..., None, None]
-
     def metres_per_px(self, points_px: ArrayLike) -> Floats:
         """The most ground that one pixel spans there, in any direction."""
-        j = self.jacobian(points_px)
-        a, b, c, d = j[..., 0, 0], j[..., 0, 1], j[..., 1, 0], j[..., 1, 1]
-        return (np.hypot(a + d, b - c) + np.hypot(a - d, b + c)) / 2
+        points = np.asarray(points_px, np.float64)
+        local = transform(self.to_local, points)
+        (a, b), (c, d) = (
+            [self.to_local[i, j] - local[..., i] * self.to_local[2, j] for j in range(2)]
+            for i in range(2)
+        )
+        # The larger singular value of the map's derivative.
+        stretch = (np.hypot(a + d, b - c) + np.hypot(a - d, b + c)) / 2
+        return np.asarray(stretch / depth(self.to_local, points))
 
     @property
     def handedness(self) -> int:
@@ -100,10 +99,6 @@ class GroundPlane:
     def hull_px(self) -> Floats:
         """(k, 2) corners of the area that the control points surround."""
         return np.array(shapely.MultiPoint(self.image_px).convex_hull.exterior.coords[:-1])
-
-    def inside_hull(self, points_px: ArrayLike) -> Bools:
-        x, y = np.moveaxis(np.asarray(points_px, np.float64), -1, 0)
-        return np.asarray(shapely.intersects_xy(shapely.Polygon(self.hull_px), x, y))
 
     @cached_property
     def click_sd_px(self) -> float:
@@ -134,7 +129,7 @@ class GroundPlane:
         local = self.ground_m - self.origin_m
         refits = np.array([fit_homography(self.image_px + nudge, local) for nudge in nudges])
         slopes = (refits - self.to_local).reshape(-1, 9) / step_px
-        return np.asarray(self.click_sd_px * np.linalg.qr(slopes, mode="r").reshape(-1, 3, 3))
+        return np.asarray(self.click_sd_px * np.linalg.qr(slopes).R.reshape(-1, 3, 3))
 
 
 @lru_cache(maxsize=8)

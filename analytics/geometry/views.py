@@ -27,7 +27,6 @@ class BirdsEye:
     """The ground from above, never mirrored; north is up for map coordinates."""
 
     from_image: Floats  # (3, 3) source pixels to this view's, for cv2.warpPerspective
-    from_ground: Floats  # (3, 3) affine, metres to this view's pixels
     size_px: Size
     metres_per_px: float
     seen_px: Floats  # (k, 2) polygon in this view; blank the rest, which the camera does not see
@@ -54,7 +53,6 @@ def birds_eye(plane: GroundPlane, size_px: Size, *, longest_side_px: int = 800) 
     from_local = from_ground @ [[1, 0, plane.origin_m[0]], [0, 1, plane.origin_m[1]], [0, 0, 1]]
     return BirdsEye(
         from_image=from_local @ plane.to_local,
-        from_ground=from_ground,
         size_px=Size(max(1, round(scale * (right - left))), max(1, round(scale * (high - low)))),
         metres_per_px=1 / scale,
         seen_px=(shapely.get_coordinates(area)[:-1] - (left, top)) * (scale, down),
@@ -70,7 +68,7 @@ def round_step(size: float, *, at_least: float) -> float:
 
 def picture_corners(size_px: Size) -> Floats:
     width, height = size_px
-    return np.array([(0, 0), (width, 0), (width, height), (0, height)]) - 0.5
+    return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float64) - 0.5
 
 
 def _shown_ground(plane: GroundPlane, size_px: Size) -> shapely.Polygon:

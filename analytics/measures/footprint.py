@@ -132,7 +132,7 @@ def choose_views(samples: Samples, timeline: Timeline) -> Ints:
     total = np.append(0, np.cumsum(merit))
     start, end = total[timeline.bounds[:-1], None], total[timeline.bounds[1:], None]
     wanted = start + (end - start) * (2 * np.arange(SIZE_VIEWS) + 1) // (2 * SIZE_VIEWS)
-    return np.searchsorted(total, wanted.ravel(), side="right") - 1
+    return np.asarray(np.searchsorted(total, wanted.ravel(), side="right") - 1)
 
 
 def size_evidence(views: Views) -> SizeEvidence:
@@ -173,4 +173,4 @@ def _moments(views: Views) -> Floats:
     shift_x, shift_y = edges.shift_m(terms)
     terms -= edges.normal[0] * shift_x[:, None] + edges.normal[1] * shift_y[:, None]
     by_track = (terms * np.sqrt(edges.weight)).T.reshape(-1, SIZE_VIEWS, *terms.shape[1::-1])
-    return by_track.swapaxes(2, 3) @ by_track
+    return np.asarray(by_track.swapaxes(2, 3) @ by_track)

@@ -143,7 +143,7 @@ def _nearest(good: Bools, tracks: Ints) -> Ints:
 
 
 def _dot(first: Floats | list[Floats], second: Floats) -> Floats:
-    return first[0] * second[0] + first[1] * second[1]
+    return np.asarray(first[0] * second[0] + first[1] * second[1])
 
 
 def _unit(vectors: Floats) -> Floats:

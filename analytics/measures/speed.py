@@ -25,7 +25,7 @@ from analytics.model.arrays import Bools, Floats, Ints
 MAX_ERROR_SHARE = 0.1
 ALWAYS_USEFUL_MPS = 1 / 3.6
 SAMPLE_SPAN_S = 0.5  # on either side of a sample
-# Within these of the course's own speed, the outline's needs no second opinion.
+# Within these of the centre's rough speed, the outline's needs no second opinion.
 _ROUGH_SHARE, _ROUGH_MPS = 0.2, 0.5
 _CONFLICT_SIGMAS = 4.0
 _MOMENTS_AT_ONCE = 256  # keeps the working arrays in the processor's cache
@@ -51,13 +51,11 @@ def speeds_at(ground: GroundTracks, track_index: Ints, time_s: Floats) -> Speeds
         unknown = np.full(len(time_s), np.nan)
         return Speeds(unknown, unknown, [NO_CALIBRATION] * len(time_s))
     clock_s = time_s + ground.timeline.shift_s[track_index]
-    speed, fit_sd = _measure(ground, placement, clock_s)
+    last_rows = ground.bounds[track_index + 1] - 1
+    rows = np.minimum(np.searchsorted(ground.timeline.clock_s, clock_s), last_rows)
+    speed, fit_sd = _measure(ground, placement, clock_s, _rough_speeds(ground, rows)[0])
     calibration_sd = speed * _calibration_error(placement.plane, placement.course, clock_s)
     sd = np.hypot(fit_sd, calibration_sd)
-
-    rows = np.minimum(
-        np.searchsorted(ground.timeline.clock_s, clock_s), ground.bounds[track_index + 1] - 1
-    )
     too_wide = ~_useful(speed, sd)
     reason = np.select(
         [
@@ -82,31 +80,40 @@ def track_speeds(ground: GroundTracks) -> tuple[Floats, Speeds]:
 
 def sample_speeds_mps(ground: GroundTracks) -> Floats:
     """(n,) the ground centre's speed over the second around each sample; NaN if too rough."""
-    clock_s, placement = ground.timeline.clock_s, ground.placement
+    placement = ground.placement
     if placement is None:
-        return np.full(len(clock_s), np.nan)
-    rows = np.arange(len(clock_s))
-    first = np.minimum(np.searchsorted(clock_s, clock_s - SAMPLE_SPAN_S), rows - 1)
-    last = np.maximum(np.searchsorted(clock_s, clock_s + SAMPLE_SPAN_S) - 1, rows + 1)
-    first = np.maximum(first, ground.bounds[ground.track_index])
-    last = np.minimum(last, ground.bounds[ground.track_index + 1] - 1)
-    step_m = ground.centre_m[last] - ground.centre_m[first]
-    duration_s = np.where(last > first, clock_s[last] - clock_s[first], np.nan)
-    speed = np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s
+        return np.full(len(ground.samples), np.nan)
+    speed, duration_s = _rough_speeds(ground, np.arange(len(ground.samples)))
     # Boxes are smoothed, which about halves their error.
     sd = placement.box_sd_px / 2 * placement.plane.metres_per_px(ground.centre_px) / duration_s
     return np.where(_useful(speed, sd), speed, np.nan)
 
 
+def _rough_speeds(ground: GroundTracks, rows: Ints) -> tuple[Floats, Floats]:
+    """The centre's speed from a little before each row to a little after, and the time between."""
+    clock_s, tracks = ground.timeline.clock_s, ground.track_index[rows]
+    first = np.minimum(np.searchsorted(clock_s, clock_s[rows] - SAMPLE_SPAN_S), rows - 1)
+    last = np.maximum(np.searchsorted(clock_s, clock_s[rows] + SAMPLE_SPAN_S) - 1, rows + 1)
+    first = np.maximum(first, ground.bounds[tracks])
+    last = np.minimum(last, ground.bounds[tracks + 1] - 1)
+    step_m, duration_s = (
+        ground.centre_m[last] - ground.centre_m[first],
+        clock_s[last] - clock_s[first],
+    )
+    duration_s[duration_s == 0] = np.nan
+    return np.hypot(step_m[:, 0], step_m[:, 1]) / duration_s, duration_s
+
+
 def _useful(speed_mps: Floats, sd_mps: Floats) -> Bools:
-    return sd_mps <= np.maximum(MAX_ERROR_SHARE * speed_mps, ALWAYS_USEFUL_MPS)
+    return np.asarray(sd_mps <= np.maximum(MAX_ERROR_SHARE * speed_mps, ALWAYS_USEFUL_MPS))
 
 
-def _measure(ground: GroundTracks, placement: Placement, clock_s: Floats) -> tuple[Floats, Floats]:
+def _measure(
+    ground: GroundTracks, placement: Placement, clock_s: Floats, rough_mps: Floats
+) -> tuple[Floats, Floats]:
     """By the outline; by the centre's coarser boxes where that is hidden, faint or in doubt."""
     speed, sd = _fit(ground, placement, clock_s, outline_rows, outline_marks)
-    before, after = (placement.course.position_at(clock_s + s) for s in (-0.5, 0.5))
-    agrees = np.isclose(speed, np.hypot(*(after - before)), rtol=_ROUGH_SHARE, atol=_ROUGH_MPS)
+    agrees = np.isclose(speed, rough_mps, rtol=_ROUGH_SHARE, atol=_ROUGH_MPS)
     weak = np.flatnonzero(~(agrees & (sd < CENTRE_DRIFT_SD * speed)))
     other, other_sd = _fit(ground, placement, clock_s[weak], centre_rows, centre_marks)
     gap = np.abs(other - speed[weak])

@@ -57,7 +57,7 @@ def fit_speed(marks: Marks) -> tuple[Floats, Floats]:
     speed_mps = _first_guess(t, along_m, noise)
     miss_m = along_m - speed_mps[..., None] * t
     miss_m -= _weighted_median(miss_m, noise.nearness)
-    drift_mps = np.zeros((len(seen), count))
+    drift_mps: Floats = np.zeros((len(seen), count))
     for _ in range(_ROUNDS):
         weighted = basis * noise.weights(miss_m)[:, :, None]
         moments, sums = weighted @ basis.swapaxes(2, 3), weighted @ along_m[..., None]
@@ -122,10 +122,8 @@ def _average_over_driving(firmness: Floats, pull: Floats, own_sd: Floats) -> tup
     own = firmness[:, 3:, 3:] + np.eye(own_sd.shape[1]) / own_sd[:, None] ** 2
     coupling = firmness[:, :3, 3:]
     solved = np.linalg.solve(own, np.concatenate([firmness[:, 3:, :3], pull[:, 3:]], axis=2))
-    firmness, pull = (
-        firmness[:, :3, :3] - coupling @ solved[..., :3],
-        pull[:, :3] - coupling @ solved[..., 3:],
-    )
+    firmness = firmness[:, :3, :3] - coupling @ solved[..., :3]
+    pull = pull[:, :3] - coupling @ solved[..., 3:]
 
     shares, *spreads = np.array(DRIVING).T
     sd = np.column_stack([np.full(len(shares), _FREE), *spreads])

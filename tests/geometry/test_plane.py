@@ -27,7 +27,6 @@ PLANE = GroundPlane.fit(photograph(POINTS_M), POINTS_M)
 def test_pixels_map_to_the_ground_and_back():
     assert PLANE.to_ground((640, 340)) == pytest.approx((0, 25), abs=1e-9)
     assert PLANE.to_image((0, 25)) == pytest.approx((640, 340))
-    assert PLANE.inside_hull([(640, 340), (640, 200)]).tolist() == [True, False]
 
 
 def test_nothing_at_or_beyond_the_horizon_has_a_position():

@@ -138,6 +138,29 @@ def test_a_track_is_measured_alike_in_any_batch(scene):
     )
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("scene", [*(view.scene() for view in VIEWS.values()), Scene("traffic")])
+def test_wild_tracks_get_a_speed_or_a_reason_and_never_an_exception(scene):
+    random, parts = np.random.default_rng(0), []
+    for track_id in range(1, 200):
+        count, step_px = random.choice([1, 2, 5, 60]), random.choice([0, 0.1, 10, 300])
+        corner = random.uniform(-50, 900, 2) + random.normal(0, step_px, (count, 2)).cumsum(axis=0)
+        time_s = 80_000 + random.choice([1e-3, 0.1, 30]) * np.arange(count)
+        part = Samples.of_boxes(
+            track_id, time_s, np.hstack([corner, corner + random.choice([0, 30, 900])])
+        )
+        part.flags[:] = random.integers(0, 64, count) * random.integers(0, 2)
+        part.outline_px[::2] = corner[::2, None] + random.normal(0, step_px, (3, 2))
+        part.precision_px[::2] = 0.15
+        parts.append(part)
+    ground = ground_tracks(batch(*parts), scene, SIZE_PX)
+    _, speeds = track_speeds(ground)
+
+    assert np.isfinite(ground.centre_px).all()
+    assert np.isfinite(speeds.speed_mps + speeds.sd_mps).tolist() == [not r for r in speeds.reason]
+    assert not np.isinf(sample_speeds_mps(ground)).any()
+
+
 def test_ignored_areas_drop_samples_and_may_drop_all():
     left, everything = [(0, 0), (480, 0), (480, 540), (0, 540)], [(-9, -9), (9e3, -9), (-9, 9e3)]
     scene = VIEWS["window"].scene()

@@ -84,6 +84,14 @@ def test_a_braking_car_gets_its_speed_at_the_line(view, begins_s):
     assert speed_of(view, CAR, place_m, time_s) == pytest.approx(11, abs=0.25)
 
 
+@pytest.mark.parametrize("view", ["gantry", "window"])
+def test_a_car_that_pulls_away_from_just_before_the_line_gets_its_speed_there(view):
+    def place_m(time_s):
+        return np.maximum(time_s - 9, 0) ** 2 - 1, -1.75
+
+    assert speed_of(view, CAR, place_m, around_the_line(3)) == pytest.approx(2, abs=0.15)
+
+
 def test_a_turning_car_gets_its_speed_along_the_curve():
     def place_m(time_s):
         angle = 6 * (time_s - 10) / 10
