@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from analytics import __version__
 from analytics.jobs import queue
 from analytics.jobs.claim import Claim
+from analytics.jobs.damage import damage_warnings
 from analytics.jobs.pool import run_locally
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
@@ -120,8 +121,11 @@ class _Job:
             run_locally(work, unfinished, listen, placement.workers)
 
     def _join(self, segments: Sequence[Segment]) -> tuple[int, list[Stretch]]:
-        """Store whole tracks in short transactions. Nobody reads them before the run finishes."""
-        stretches: list[Stretch] = []
+        """Store whole tracks in short transactions. Nobody reads them before the run finishes.
+
+        Returns their number, and what the segments could not analyse.
+        """
+        holes: list[Stretch] = []
 
         def results() -> Iterator[SegmentResult]:
             for segment in segments:
@@ -130,7 +134,7 @@ class _Job:
                 if stored is None:
                     raise Cancelled(f"Run {self._id} was deleted.")
                 result = SegmentResult.from_bytes(stored)
-                stretches.extend(result.coverage)
+                holes.extend(result.coverage)
                 yield result
 
         with self._claim.writing() as connection:
@@ -139,10 +143,12 @@ class _Job:
         for tracks in join_segments(results(), self._facts.settings):
             with self._claim.writing() as connection:
                 track_count += trajectories.write_tracks(connection, self._id, tracks)
-        return track_count, merge_coverage(self._recording, stretches)
+        return track_count, holes
 
-    def _finish(self, track_count: int, coverage: Sequence[Stretch]) -> None:
+    def _finish(self, track_count: int, holes: Sequence[Stretch]) -> None:
         """Measure, again if the user changes the scene meanwhile, and publish in one step."""
+        coverage = merge_coverage(self._recording, holes)
+        warnings = [*self._facts.warnings, *damage_warnings(self._recording, holes)]
         while True:
             with self._database.reading() as connection:
                 run = runs.read_run(connection, self._id)
@@ -155,7 +161,7 @@ class _Job:
                 runs.write_coverage(connection, self._id, coverage)
                 jobs.delete_job(connection, self._id)
                 done = {"finished_at": runs.utc_now(), "track_count": track_count}
-                runs.update_run(connection, self._id, state="finished", **done)
+                runs.update_run(connection, self._id, state="finished", warnings=warnings, **done)
                 return
 
 

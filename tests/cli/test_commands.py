@@ -3,11 +3,13 @@
 import csv
 import io
 import json
+import re
 import shlex
 import subprocess
 import sys
 from dataclasses import dataclass, replace
 
+import av
 import cv2
 import pytest
 
@@ -157,6 +159,19 @@ def test_damaged_footage_succeeds_with_a_warning(groundtrace, tmp_path):
         line.startswith("warning:") and "road.mp4" in line for line in answer.err.split("\n")
     )
     assert groundtrace("report coverage --format csv").rows[-1]["state"] != "analysed"
+
+
+def test_damage_that_only_decoding_finds_is_warned_of_too(groundtrace, clip, tmp_path):
+    content = bytearray((clip / "road.mp4").read_bytes())
+    with av.open(clip / "road.mp4") as video:
+        packet = list(video.demux(video=0))[7]
+        content[packet.pos : packet.pos + packet.size] = b"\xff" * packet.size
+    (tmp_path / "road.mp4").write_bytes(content)
+
+    answer = groundtrace("analyze road.mp4 --kind traffic")
+
+    assert answer.status == 0
+    assert re.search(r"^warning: .*road\.mp4 has .* damaged pictures", answer.err, re.MULTILINE)
 
 
 @pytest.mark.parametrize("name", CONTRACT_COLUMNS)
