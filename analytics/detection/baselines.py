@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import cv2
+import numpy as np
 
 from analytics.detection.difference import PreviousFrame
 from analytics.detection.mean import OpeningMean
@@ -36,5 +37,6 @@ BASELINES: dict[MaskMethod, Callable[[Sequence[Image], float], Baseline]] = {
 
 def baseline_mask(baseline: Baseline, yuv: Image, time_s: float) -> Image:
     """255 where any channel of the frame is further than the threshold from the background."""
-    apart = cv2.absdiff(yuv, baseline.background_for(yuv, time_s)).max(axis=0)
+    planes = zip(yuv, baseline.background_for(yuv, time_s), strict=True)
+    apart = np.max([cv2.absdiff(*pair) for pair in planes], axis=0)
     return cv2.threshold(apart, THRESHOLD_LEVELS, 255, cv2.THRESH_BINARY)[1]

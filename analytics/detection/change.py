@@ -9,7 +9,6 @@ import numpy as np
 
 from analytics.detection.background import Background
 from analytics.detection.camera import STILL, View, shifted, steadied
-from analytics.detection.evidence import surprise_of
 from analytics.detection.exposure import (
     MAJORITY,
     Exposure,
@@ -21,7 +20,7 @@ from analytics.detection.exposure import (
     switched_infrared,
 )
 from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, segment
-from analytics.detection.ghosts import GHOST_SHARE, edges, outline_shares
+from analytics.detection.ghosts import GHOST_SHARE, outline_shares
 from analytics.detection.mixture import FULL_PACE, Gaussian
 from analytics.detection.relight import relit_mixture
 from analytics.detection.silhouettes import WIDE_SQUARE
@@ -43,6 +42,9 @@ FAMILIAR = 0.6
 BLOCKED_S = 3.0
 # An object hides edges and colours alike. New light leaves this much more of the edges.
 RELIT_LEAD = 0.2
+# A new background is made only if agreement falls below this at a stroke. Short of that, shadow
+# removal copes while the mixture learns the new light.
+HOPELESS = 0.35
 SPELLS_TRIED = 4
 BOX_MARGIN_PX = 2
 
@@ -79,7 +81,7 @@ class ChangeDetector:
         self._spells = spells
         self._spell: Spell | None = None
         self._adopt(min(spells, key=lambda spell: spell.seconds_from(start_s)), start_s)
-        self._shift_px, self._exposure = STILL, Exposure()
+        self._shift_px, self._exposure, self._agreement = STILL, Exposure(), 1.0
         self._time_s, self._retried_s, self._seen_s = start_s, -math.inf, -math.inf
         self._state: CoverageState = "analysed"
         # The latest frame and its mask, in the background's view and light.
@@ -102,9 +104,11 @@ class ChangeDetector:
         if self._state != "analysed":
             return Change(np.zeros_like(self._mask), self._shift_px, self._state)
         self._shift_px, self._exposure, self._seen_s = fit.view.shift_px, fit.exposure, frame.time_s
+        self._agreement = fit.agreement
         self._yuv, background = fit.exposure.undo(fit.steady), self._background
-        surprise = surprise_of(self._yuv, background.mixture.accepted, gain=fit.exposure.gain)
-        mask = self._mask = segment(self._yuv, background.floor, surprise, background.restless)
+        mask = self._mask = segment(
+            self._yuv, background.mixture.accepted, background.restless, fit.exposure.gain
+        )
         if self._shift_px != STILL:
             mask = shifted(mask, self._shift_px, np.zeros_like(mask), exact=True)
         return Change(mask, self._shift_px, "analysed")
@@ -134,8 +138,8 @@ class ChangeDetector:
             return False
         regions, shares = outline_shares(
             foreground_of(self._mask[rows, columns]),
-            edges(self._yuv[:, rows, columns]),
-            edges(self.background[:, rows, columns]),
+            self._yuv[:, rows, columns],
+            self.background[:, rows, columns],
         )
         areas = regions.areas()
         return bool(shares @ areas < GHOST_SHARE * areas.sum())
@@ -193,6 +197,7 @@ class ChangeDetector:
                     self._adopt(spell, self._time_s)
                     return True
         edges_remain = fit.view.is_recognised and fit.view.match > fit.agreement + RELIT_LEAD
+        edges_remain &= fit.agreement < HOPELESS and self._agreement >= FAMILIAR
         if not (edges_remain or fit.switched_infrared or (other_light and fit.view.is_recognised)):
             return False
         occupied = cv2.dilate(foreground_of(self._mask), WIDE_SQUARE, iterations=2)

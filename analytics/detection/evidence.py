@@ -16,7 +16,7 @@ DARK_LEVEL = 8.0
 HUE_SLACK = 4.5
 HUE_SLACK_PER_LEVEL = 0.06
 # Near white the channels clip one by one, and hue means little.
-NEARLY_WHITE, CLIPPED_HUE_SLACK = 220, 12.0
+PALE_SHARE, PALE_HUE_SLACK = 0.86, 12.0
 
 f32 = np.float32
 
@@ -26,33 +26,31 @@ class Likeness:
     """How a frame compares with the floor alone. Planes of (h, w) uint8."""
 
     contrast: Image  # the distance in grey levels
-    light: Image  # brightness as a share of the floor's
+    light: Image  # brightness as a share s of the floor's; beyond 1, as 2 − 1 / s
     same_hue: Image  # 255 where the colour is the floor's under more or less light
 
 
-def surprise_of(yuv: Image, accepted: Image, *, gain: float = 1.0) -> Image:
+def surprise_of(yuv: Image, accepted: Image, *, gain: float = 1.0, noise: float = 1.0) -> Image:
     """(h, w) uint8: how far `yuv` is from the nearest of a mixture's `accepted` components, in σ.
 
     `gain` is the exposure that was taken out of `yuv`. It says where the camera clipped, and how
-    much the noise of a dark picture has been magnified.
+    much the noise of a dark picture has been magnified. `noise` multiplies every σ.
     """
-    surprise, white, noise = np.empty_like(yuv[0]), f32(255 / gain), f32(max(1, gain**-0.5))
-    _surprise(yuv.reshape(3, -1), accepted, surprise.reshape(-1), white, noise)
+    surprise, noise = np.empty_like(yuv[0]), noise * max(1, gain**-0.5)
+    _surprise(yuv.reshape(3, -1), accepted, surprise.reshape(-1), f32(255 / gain), f32(noise))
     return surprise
 
 
-def likeness_of(yuv: Image, floor: Image) -> Likeness:
-    planes = np.empty(yuv.shape, np.uint8)
-    _compare(
-        *(np.ascontiguousarray(each).reshape(3, -1) for each in (yuv, floor)),
-        *planes.reshape(3, -1),
-    )
+def likeness_of(yuv: Image, floor: Image, gain: float) -> Likeness:
+    """`yuv` and `floor` are contiguous."""
+    planes = np.empty_like(yuv)
+    _compare(yuv.reshape(3, -1), floor.reshape(3, -1), planes.reshape(3, -1), f32(255 / gain))
     return Likeness(*planes)
 
 
 @kernel
 def _surprise(colours: Image, accepted: Image, surprise: Image, white: float, noise: float) -> None:
-    span = 1024
+    span = 512
     nearest = np.empty(span, f32)
     for start in range(0, len(surprise), span):
         count = min(span, len(surprise) - start)
@@ -76,17 +74,20 @@ def _surprise(colours: Image, accepted: Image, surprise: Image, white: float, no
 
 
 @kernel
-def _compare(colours: Image, floor: Image, contrast: Image, light: Image, same_hue: Image) -> None:
+def _compare(colours: Image, floor: Image, planes: Image, white: float) -> None:
     y, cb, cr = colours[0], colours[1], colours[2]
     luma, blue, red = floor[0], floor[1], floor[2]
+    contrast, light, same_hue = planes[0], planes[1], planes[2]
+    pale = f32(PALE_SHARE) * min(white, f32(255))
     for i in range(len(y)):
-        dy = abs(f32(y[i]) - f32(luma[i]))
+        seen, expected = f32(y[i]), min(f32(luma[i]), white)
+        dy = abs(seen - expected)
         hue = max(abs(f32(cb[i]) - f32(blue[i])), abs(f32(cr[i]) - f32(red[i])))
-        share = (f32(y[i]) + f32(DARK_LEVEL)) / (f32(luma[i]) + f32(DARK_LEVEL))
+        share = (seen + f32(DARK_LEVEL)) / (expected + f32(DARK_LEVEL))
         db = f32(cb[i]) - f32(128) - share * (f32(blue[i]) - f32(128))
         dr = f32(cr[i]) - f32(128) - share * (f32(red[i]) - f32(128))
         slack = f32(HUE_SLACK) + f32(HUE_SLACK_PER_LEVEL) * dy
-        slack += f32(CLIPPED_HUE_SLACK) if min(y[i], luma[i]) > NEARLY_WHITE else f32(0)
+        slack += f32(PALE_HUE_SLACK) if min(seen, expected) > pale else f32(0)
         contrast[i] = np.int32(min(max(dy, f32(CHROMA_WEIGHT) * hue), f32(255)))
-        light[i] = np.int32(min(share * f32(SAME_LIGHT), f32(255)))
+        light[i] = np.int32(f32(SAME_LIGHT) * (share if share < 1 else f32(2) - f32(1) / share))
         same_hue[i] = 255 if db * db + dr * dr < slack * slack else 0

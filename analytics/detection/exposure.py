@@ -14,8 +14,10 @@ AGREE_LEVELS = 8.0
 AGREE_SHARE = 0.06
 # Brighter than this, a pixel may be clipped and says nothing about gain.
 CLIPPED = 245
-# The gain may jump only if this much of the picture then agrees: a passing lorry covers less.
+# The gain may jump only if this much of the picture then agrees (a passing lorry covers less),
 MAJORITY = 0.5
+# and this much more than before, so that two halves in different light do not take turns.
+JUMP_LEAD = 0.25
 # With this much agreement, no other gain can do much better.
 SETTLED = 0.8
 # The gain is measured only if this share of the probes agrees and is not clipped.
@@ -86,7 +88,7 @@ def match_exposure(seen: Floats, floor: Floats, last: Exposure) -> tuple[Exposur
         gain = median_gain(seen, floor)
         blue, red = np.median(seen[1:] - 128 - gain * (floor[1:] - 128), axis=1).tolist()
         jumped, better = _refine(seen, floor, Exposure(gain, blue, red))
-        if better > max(agreement, MAJORITY):
+        if better > max(agreement + JUMP_LEAD, MAJORITY):
             return jumped, better
     return exposure, agreement
 

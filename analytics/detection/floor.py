@@ -14,10 +14,10 @@ import numpy as np
 from analytics.detection.evidence import surprise_of
 from analytics.detection.exposure import probes
 from analytics.detection.fitting import commonest_colour
-from analytics.detection.ghosts import GHOST_SHARE, OBJECT_SHARE, edges, outline_shares
+from analytics.detection.ghosts import GHOST_SHARE, OBJECT_SHARE, outline_shares
 from analytics.detection.mixture import CHROMA_WEIGHT, Mixture
 from analytics.detection.restless import restless_places
-from analytics.detection.silhouettes import changed_pixels
+from analytics.detection.silhouettes import changed_pixels, inside_rim
 from analytics.model.arrays import Image
 
 # A sample's say in the colour of the floor, by what lies at the pixel.
@@ -31,6 +31,7 @@ ROUNDS = 2
 ROUGH_SIGMA = 9.0
 # A smaller shape (half-size pixels) with no clear outline of its own is a stirring background.
 SMALL_SHAPE_PX = 60
+UPRIGHT = np.ones((3, 1), np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +45,16 @@ def find_floor(samples: Image) -> Floor:
     """`samples` is (n, 3, h, w), steady and in one light. Votes are cast at half size."""
     height, width = samples.shape[2:]
     half = _resized(samples, (-(-width // 2), -(-height // 2)), cv2.INTER_LINEAR)
-    sample_edges = np.array([edges(sample) for sample in half])
-    restless = restless_places(half[:, 0], sample_edges)
+    restless = restless_places(half[:, 0])
     votes = np.full_like(half[:, 0], CLEAR_VOTE)
     uncovered, hidden = np.zeros_like(votes), np.zeros_like(votes)
     for turn in range(ROUNDS + 1):
         guess = _Guess(commonest_colour(half, votes), half)
         for index, sample in enumerate(half):
-            changed = guess.changed_in(sample)
             if turn == ROUNDS:
-                hidden[index] = guess.objects(changed, sample_edges[index]) & ~restless
+                hidden[index] = guess.objects(sample) & ~restless
             else:
-                vote = guess.vote(sample, changed, sample_edges[index], uncovered[index])
+                vote = guess.vote(sample, uncovered[index])
                 votes[index] = (vote & ~restless) | (CLEAR_VOTE & restless)
     votes, hidden, restless = (
         _resized(planes, (width, height), cv2.INTER_NEAREST) for planes in (votes, hidden, restless)
@@ -67,33 +66,36 @@ class _Guess:
     def __init__(self, floor: Image, samples: Image) -> None:
         sigma = max(ROUGH_SIGMA, noise_sigma(samples, floor))
         self._accepted = Mixture.of_floor(floor.reshape(3, -1), sigma).accepted
-        self._luma, self._edges = floor[0], edges(floor)
+        self._yuv = floor
 
-    def changed_in(self, sample: Image) -> Image:
-        return changed_pixels(surprise_of(sample, self._accepted))
-
-    def vote(self, sample: Image, changed: Image, own_edges: Image, uncovered: Image) -> Image:
+    def vote(self, sample: Image, uncovered: Image) -> Image:
         """The sample's votes. `uncovered` remembers them where the guess then gives way."""
+        changed = self._changed_in(sample)
         near = cv2.dilate(changed, NEARBY)
         vote = (near & CROWDED_VOTE) | (~near & CLEAR_VOTE)
         # In a crowd a ghost touches real people, but it is light where they are dark.
-        brighter = cv2.compare(sample[0], self._luma, cv2.CMP_GT)
+        brighter = cv2.compare(sample[0], self._yuv[0], cv2.CMP_GT)
         for side in (brighter, ~brighter):
-            parts, shares = outline_shares(
-                cv2.medianBlur(changed & side, 3), own_edges, self._edges
-            )
+            parts, shares = outline_shares(cv2.medianBlur(changed & side, 3), sample, self._yuv)
             parts.paint(uncovered, shares < GHOST_SHARE, PARTLY_UNCOVERED_VOTE)
             parts.paint(uncovered, shares > OBJECT_SHARE, 0)
-        shapes, shares = outline_shares(changed, own_edges, self._edges)
+        shapes, shares = outline_shares(changed, sample, self._yuv)
         shapes.paint(vote, shares > OBJECT_SHARE, OBJECT_VOTE)
-        shapes.paint(uncovered, shares < GHOST_SHARE, UNCOVERED_VOTE)
+        # A lane mark under a road-coloured roof looks like a ghost too, but a thin one.
+        thick = shapes.sums(inside_rim(changed)) > 0
+        shapes.paint(uncovered, thick & (shares < GHOST_SHARE), UNCOVERED_VOTE)
         return cv2.max(vote, uncovered)
 
-    def objects(self, changed: Image, own_edges: Image) -> Image:
-        shapes, shares = outline_shares(changed, own_edges, self._edges)
-        large, objects = shapes.areas() > SMALL_SHAPE_PX, np.zeros_like(changed)
-        shapes.paint(objects, shares > np.where(large, 0.5, OBJECT_SHARE), 255)
+    def objects(self, sample: Image) -> Image:
+        shapes, shares = outline_shares(self._changed_in(sample), sample, self._yuv)
+        large, objects = shapes.areas() > SMALL_SHAPE_PX, np.zeros_like(sample[0])
+        shapes.paint(objects, shares > np.where(large, GHOST_SHARE, OBJECT_SHARE), 255)
         return objects
+
+    def _changed_in(self, sample: Image) -> Image:
+        changed = changed_pixels(surprise_of(sample, self._accepted))
+        # A belt in the floor's colour must not part the body from the legs.
+        return cv2.morphologyEx(changed, cv2.MORPH_CLOSE, UPRIGHT)
 
 
 def _resized(planes: Image, size: tuple[int, int], interpolation: int) -> Image:

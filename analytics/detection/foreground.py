@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from analytics.detection.evidence import SAME_LIGHT, likeness_of
+from analytics.detection.evidence import SAME_LIGHT, Likeness, likeness_of, surprise_of
 from analytics.detection.shadows import relit_floor, soft_light, sun_shadows
 from analytics.detection.silhouettes import (
+    SQUARE,
     SURE_SHARE,
     at_least,
     changed_pixels,
@@ -19,25 +20,48 @@ from analytics.model.arrays import Image
 FOREGROUND, SHADOW = 255, 127
 # An object has edges or colours of its own in at least this share of its area. Light has none.
 OWN_SHARE = 0.03
-MARGIN_PX = 4
+# A scene darker than this on average is lit by headlights.
+NIGHT_LEVEL = 50
+# The share of the noise that is left after averaging. Coding has made neighbours alike.
+DENOISED_SHARE = 0.6
+# Only the part of the picture with more than specks of change is examined, with this margin.
+MARGIN_PX = 6
 
 
-def segment(yuv: Image, floor: Image, surprise: Image, restless: Image) -> Image:
-    """(h, w) uint8 of FOREGROUND, SHADOW and 0, for the frame `yuv` over the `floor`."""
+def segment(yuv: Image, accepted: Image, restless: Image, gain: float = 1.0) -> Image:
+    """(h, w) uint8 of FOREGROUND, SHADOW and 0, for `yuv` against a mixture's `accepted` components.
+
+    `gain` is the exposure that was taken out of `yuv`.
+    """
+    floor = accepted[0, :3].reshape(yuv.shape)
+    at_night = gain * cv2.mean(floor[0, ::8])[0] < NIGHT_LEVEL
+    if at_night:
+        yuv = _denoised(yuv, floor)
+    surprise = surprise_of(yuv, accepted, gain=gain, noise=DENOISED_SHARE if at_night else 1.0)
     mask, changed = np.zeros_like(surprise), changed_pixels(surprise)
-    left, top, width, height = cv2.boundingRect(changed)
+    left, top, width, height = cv2.boundingRect(cv2.erode(changed, SQUARE))
     if width:
         rows = slice(max(0, top - MARGIN_PX), top + height + MARGIN_PX)
         columns = slice(max(0, left - MARGIN_PX), left + width + MARGIN_PX)
-        planes = (yuv, floor, surprise, changed, restless)
-        mask[rows, columns] = _label(*(plane[..., rows, columns].copy() for plane in planes))
+        yuv, floor, surprise, changed, restless = (
+            plane[..., rows, columns].copy() for plane in (yuv, floor, surprise, changed, restless)
+        )
+        likeness = likeness_of(yuv, floor, gain)
+        mask[rows, columns] = _label(changed, surprise, likeness, restless, at_night)
     return mask
 
 
-def _label(yuv: Image, floor: Image, surprise: Image, changed: Image, restless: Image) -> Image:
-    likeness, sure = likeness_of(yuv, floor), (sure_pixels(surprise, restless), SURE_SHARE)
-    relit = relit_floor(likeness)
-    lit = soft_light(changed, likeness, relit)
+def _denoised(yuv: Image, floor: Image) -> Image:
+    """`yuv` with its difference from the floor blurred, which leaves the floor's own edges sharp."""
+    differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - floor]
+    return np.clip(floor + np.array(differences), 0, 255).astype(np.uint8)
+
+
+def _label(
+    changed: Image, surprise: Image, likeness: Likeness, restless: Image, at_night: bool
+) -> Image:
+    sure, relit = (sure_pixels(surprise, restless), SURE_SHARE), relit_floor(likeness)
+    lit = soft_light(changed, likeness, relit, at_night)
     shapes = holding(cv2.medianBlur(changed & ~lit, 3), sure, (~relit, OWN_SHARE))
     shapes = without_halo(solid(shapes, surprise), likeness.contrast)
     cast = sun_shadows(shapes, likeness, relit)

@@ -1,34 +1,50 @@
-"""Which of two pictures holds the thing that makes them differ: the one that has its outline."""
+"""Which of two pictures holds the thing that makes them differ: the one that has its outline.
 
-import cv2
+The floor continues across the outline of a shape, and an object does not. Only the step across
+the outline counts, so the boards of a shelf that run on behind someone count for the floor.
+"""
 
+import numpy as np
+
+from analytics.detection.mixture import CHROMA_WEIGHT
 from analytics.detection.regions import Regions
-from analytics.detection.silhouettes import SQUARE
 from analytics.model.arrays import Floats, Image
+from analytics.model.kernel import kernel
 
 # Below this share of the outline in the frame, a shape is a ghost; above the other, an object.
 GHOST_SHARE = 0.3
 OBJECT_SHARE = 0.7
-# Edges are counted up to this contrast, so that a few bright ones do not outvote a long faint one.
-EDGE_CAP = 24
-# Edge strength credited to both pictures, so that a shape with little outline stays undecided.
-DOUBT = 100
+# A step counts by how far it exceeds this many times the step in the other picture,
+PLAIN_RATIO = 2
+# up to this, so that a few bright ones do not outvote a long faint one.
+STEP_CAP = 24
+# Credited to both pictures, so that a shape with little outline stays undecided.
+DOUBT = 60
 
 
-def edges(yuv: Image) -> Image:
-    """(h, w) uint8: the largest step of any channel of `yuv` around each pixel."""
-    luma, blue, red = (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, SQUARE) for plane in yuv)
-    return cv2.addWeighted(luma, 1, cv2.max(blue, red), 2, 0)
-
-
-def outline_shares(shapes: Image, frame_edges: Image, floor_edges: Image) -> tuple[Regions, Floats]:
-    """The regions of `shapes`, and the share of each one's outline that is in the frame."""
-    regions, rim = Regions(shapes), shapes & ~cv2.erode(shapes, SQUARE)
-    in_frame, in_floor = (
-        regions.sums(
-            cv2.threshold(cv2.subtract(more, less), EDGE_CAP, 0, cv2.THRESH_TRUNC)[1] & rim
-        )
-        + DOUBT
-        for more, less in ((frame_edges, floor_edges), (floor_edges, frame_edges))
-    )
+def outline_shares(shapes: Image, yuv: Image, floor: Image) -> tuple[Regions, Floats]:
+    """The regions of `shapes`, and the share of each one's outline that is in `yuv`, not `floor`."""
+    regions, seams = Regions(shapes), np.zeros((2, *shapes.shape), np.uint8)
+    _seams(shapes, np.ascontiguousarray(yuv), np.ascontiguousarray(floor), seams)
+    in_frame, in_floor = (regions.sums(plane) + DOUBT for plane in seams)
     return regions, in_frame / (in_frame + in_floor)
+
+
+@kernel
+def _seams(shapes: Image, yuv: Image, floor: Image, seams: Image) -> None:
+    for y in range(1, shapes.shape[0] - 1):
+        for x in range(1, shapes.shape[1] - 1):
+            if not shapes[y, x]:
+                continue
+            for dy, dx in ((0, 1), (0, -1), (1, 0), (-1, 0)):
+                if shapes[y + dy, x + dx]:
+                    continue
+                # From just outside to just inside: the pixel on the outline is a mixture of both.
+                now = before = 0.0
+                for channel in range(3):
+                    weight = CHROMA_WEIGHT if channel else 1.0
+                    outside, inside = (channel, y + dy, x + dx), (channel, y - dy, x - dx)
+                    now = max(now, weight * abs(float(yuv[outside]) - float(yuv[inside])))
+                    before = max(before, weight * abs(float(floor[outside]) - float(floor[inside])))
+                seams[0, y, x] += int(min(max(now - PLAIN_RATIO * before, 0.0), STEP_CAP))
+                seams[1, y, x] += int(min(max(before - PLAIN_RATIO * now, 0.0), STEP_CAP))

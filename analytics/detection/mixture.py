@@ -7,6 +7,7 @@ by weight / σ puts them within the first `BACKGROUND_SHARE` of the weight.
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -24,12 +25,16 @@ MAX_SIGMA = 40.0
 NEW_SIGMA = 12.0
 SIGMA_STEPS = 4.0  # σ is stored in bytes, in quarters of a grey level
 FULL_PACE = 255
+# A smaller weight is zero, long before it is small enough to slow the processor.
+FORGOTTEN = 1e-6
 
 # Each field of a component is a run of TILE floats at a constant offset. The compiler can then
 # see that runs do not overlap, and vectorises the loops; a tile also stays in the first cache.
 TILE = 256
 WEIGHT, LUMA, BLUE, RED, VARIANCE = (field * TILE for field in range(5))
-_NEAREST, _WINNER, _RATE, _TOTAL, _WEAKEST, _LOSER = (field * TILE for field in range(6))
+COMPONENT = 5 * TILE
+# A tuple's length is known when compiling, so loops over K slots unroll and work in registers.
+Slots: TypeAlias = tuple[int, ...]
 f32 = np.float32
 
 
@@ -57,8 +62,9 @@ class Mixture:
         padded = np.ones((components, 5, self.tiles * TILE), f32)
         padded[..., : self.pixels] = fields
         padded[:, 4] **= 2
-        self._state = padded.reshape(components, 5, -1, TILE).transpose(2, 0, 1, 3).copy()
-        self._runs = self._state.reshape(self.tiles, components, -1)
+        self._state = padded.reshape(components, 5, self.tiles, TILE).transpose(2, 0, 1, 3).copy()
+        self._runs = self._state.reshape(self.tiles, components * COMPONENT)
+        self._slots = tuple(range(components))
         self.accepted = np.empty((components, 4, self.pixels), np.uint8)
         self.rank(0, self.tiles)
 
@@ -74,11 +80,11 @@ class Mixture:
 
     def update(self, colours: Image, pace: Image, rate: float, first: int, last: int) -> None:
         """Learn `colours` (3, P) in tiles [first, last), at α = `rate` × `pace` / `FULL_PACE`."""
-        _update(self._runs, colours, pace, f32(rate / FULL_PACE), first, last)
+        _update(self._runs, self._slots, colours, pace, f32(rate / FULL_PACE), first, last)
 
     def rank(self, first: int, last: int) -> None:
         """Bring `accepted` up to date in tiles [first, last)."""
-        _rank(self._runs, self.accepted, first, last)
+        _rank(self._runs, self._slots, self.accepted, first, last)
 
     def fields(self, pixels: Ints | None = None) -> Floats:
         """(K, 5, n) weight, Y, Cb, Cr and σ of `pixels`, or of all."""
@@ -113,94 +119,79 @@ class Mixture:
 
 
 @kernel
-def _update(state: Floats, colours: Image, pace: Image, rate: float, first: int, last: int) -> None:
-    work = np.empty(6 * TILE, f32)
-    seen = np.empty(4 * TILE, f32)
+def _update(
+    state: Floats, slots: Slots, colours: Image, pace: Image, rate: float, first: int, last: int
+) -> None:
     for tile in range(first, last):
-        start = tile * TILE
-        paces = pace[start : start + TILE]
-        count = min(len(paces), TILE)
-        for channel in range(3):
-            plane, into = colours[channel, start:], seen[(channel + 1) * TILE :]
-            for i in range(count):
-                into[i] = plane[i]
-        for i in range(count):
-            work[_RATE + i] = rate * f32(paces[i])
-            work[_NEAREST + i] = work[_WEAKEST + i] = f32(1e9)
-            work[_WINNER + i] = work[_LOSER + i] = f32(-1)
-            work[_TOTAL + i] = f32(0)
+        start, runs = tile * TILE, state[tile]
+        y, cb, cr, paces = colours[0, start:], colours[1, start:], colours[2, start:], pace[start:]
+        for i in range(min(len(paces), TILE)):
+            luma, blue, red, alpha = f32(y[i]), f32(cb[i]), f32(cr[i]), rate * f32(paces[i])
 
-        # The nearest component within reach wins; the weakest stands by to be replaced.
-        for k in range(state.shape[1]):
-            run, index = state[tile, k], f32(k)
-            for i in range(count):
-                dy = seen[LUMA + i] - run[LUMA + i]
-                db = seen[BLUE + i] - run[BLUE + i]
-                dr = seen[RED + i] - run[RED + i]
+            # The nearest component within reach wins; the weakest stands by to be replaced.
+            nearest, winner, weakest, loser, total = f32(1e9), f32(-1), f32(2), f32(-1), f32(0)
+            for k in range(len(slots)):
+                at = k * COMPONENT + i
+                dy, db, dr = luma - runs[LUMA + at], blue - runs[BLUE + at], red - runs[RED + at]
                 distance = dy * dy + f32(CHROMA_WEIGHT**2) * (db * db + dr * dr)
-                weight, nearest, weakest = run[WEIGHT + i], work[_NEAREST + i], work[_WEAKEST + i]
-                winner, loser = work[_WINNER + i], work[_LOSER + i]
-                reach = f32(MATCH_SIGMAS**2) * run[VARIANCE + i]
-                distance = distance if (distance < reach) & (weight > 0) else f32(1e9)
-                weight = weight if k else f32(1e9)
-                # min and max, since "keep the old value" compiles to a masked store, which is slow.
-                work[_NEAREST + i] = min(nearest, distance)
-                work[_WINNER + i] = max(winner, index if distance < nearest else f32(-1))
-                work[_WEAKEST + i] = min(weakest, weight)
-                work[_LOSER + i] = max(loser, index if weight < weakest else f32(-1))
+                reach, weight = f32(MATCH_SIGMAS**2) * runs[VARIANCE + at], runs[WEIGHT + at]
+                wins = (distance < min(reach, nearest)) & (weight > 0)
+                nearest, winner = (distance, f32(k)) if wins else (nearest, winner)
+                loses = (weight < weakest) & (k > 0)
+                weakest, loser = (weight, f32(k)) if loses else (weakest, loser)
+                total += weight
 
-        for k in range(state.shape[1]):
-            run, index = state[tile, k], f32(k)
-            for i in range(count):
-                alpha, winner, variance = work[_RATE + i], work[_WINNER + i], run[VARIANCE + i]
-                matched = winner == index
-                replaced = (winner < 0) & (work[_LOSER + i] == index) & (alpha > 0)
-                # Never quite zero, which would be slow (denormal) and would mean "unused".
-                weight = run[WEIGHT + i]
-                weight -= alpha * weight if weight > f32(1e-6) else f32(0)
-                weight = alpha if replaced else weight + (alpha if matched else f32(0))
-                step = alpha / max(weight, f32(1e-9)) if matched | replaced else f32(0)
-                run[LUMA + i] += step * (seen[LUMA + i] - run[LUMA + i])
-                run[BLUE + i] += step * (seen[BLUE + i] - run[BLUE + i])
-                run[RED + i] += step * (seen[RED + i] - run[RED + i])
-                variance += step * (work[_NEAREST + i] - variance)
-                variance = min(max(variance, f32(MIN_SIGMA**2)), f32(MAX_SIGMA**2))
-                run[VARIANCE + i] = f32(NEW_SIGMA**2) if replaced else variance
-                run[WEIGHT + i] = weight
-                work[_TOTAL + i] += weight
-
-        for i in range(count):
-            work[_TOTAL + i] = f32(1) / work[_TOTAL + i]
-        for k in range(state.shape[1]):
-            run = state[tile, k]
-            for i in range(count):
-                run[WEIGHT + i] *= work[_TOTAL + i]
+            unmatched = (winner < 0) & (alpha > 0)
+            winner = loser if unmatched else winner
+            # What the weights are multiplied by: 1 − α, renormalised for the one that is replaced.
+            decay = (f32(1) - alpha) / (total - weakest if unmatched else total)
+            for k in range(len(slots)):
+                at, chosen = k * COMPONENT + i, winner == f32(k)
+                replaced = chosen & unmatched
+                weight = f32(0) if replaced else runs[WEIGHT + at] * decay
+                weight = (
+                    (weight if weight > f32(FORGOTTEN) else f32(0))
+                    if k
+                    else max(weight, f32(FORGOTTEN))
+                )
+                weight += alpha if chosen else f32(0)
+                step = (alpha if chosen else f32(0)) / max(weight, f32(FORGOTTEN))
+                variance = runs[VARIANCE + at]
+                variance += step * ((f32(NEW_SIGMA**2) if unmatched else nearest) - variance)
+                runs[WEIGHT + at] = weight
+                runs[LUMA + at] += step * (luma - runs[LUMA + at])
+                runs[BLUE + at] += step * (blue - runs[BLUE + at])
+                runs[RED + at] += step * (red - runs[RED + at])
+                runs[VARIANCE + at] = min(max(variance, f32(MIN_SIGMA**2)), f32(MAX_SIGMA**2))
 
 
 @kernel
-def _rank(state: Floats, accepted: Image, first: int, last: int) -> None:
-    ahead = np.empty(TILE, f32)
+def _rank(state: Floats, slots: Slots, accepted: Image, first: int, last: int) -> None:
+    sigmas = np.empty(len(slots) * TILE, f32)
     for tile in range(first, last):
-        start = tile * TILE
-        count = min(accepted.shape[2] - start, TILE)
-        for k in range(state.shape[1]):
-            run = state[tile, k]
-            for i in range(count):
-                ahead[i] = 0
-            for rival in range(state.shape[1] if k else 0):
-                if rival == k:
-                    continue
-                other = state[tile, rival]
-                for i in range(count):
+        start, runs = tile * TILE, state[tile]
+        for i in range(TILE):
+            for k in range(len(slots)):
+                weight, variance = (
+                    runs[WEIGHT + k * COMPONENT + i],
+                    runs[VARIANCE + k * COMPONENT + i],
+                )
+                ahead = runs[WEIGHT + i] if k else f32(0)
+                for rival in range(1, len(slots)):
                     # weight / σ, compared without a root or a division
-                    mine, theirs = run[WEIGHT + i], other[WEIGHT + i]
-                    beaten = theirs * theirs * run[VARIANCE + i] > mine * mine * other[VARIANCE + i]
-                    ahead[i] += theirs if beaten | (rival == 0) else f32(0)
-            for channel in range(3):
-                mean, into = run[(channel + 1) * TILE :], accepted[k, channel, start:]
-                for i in range(count):
-                    into[i] = np.int32(mean[i] + f32(0.5))
-            into = accepted[k, 3, start:]
-            for i in range(count):
-                steps = np.int32(np.sqrt(run[VARIANCE + i]) * f32(SIGMA_STEPS) + f32(0.5))
-                into[i] = steps if ahead[i] < f32(BACKGROUND_SHARE) else 0
+                    theirs, spread = (
+                        runs[WEIGHT + rival * COMPONENT + i],
+                        runs[VARIANCE + rival * COMPONENT + i],
+                    )
+                    beaten = theirs * theirs * variance > weight * weight * spread
+                    ahead += theirs if beaten & (k > 0) & (rival != k) else f32(0)
+                sigma = np.sqrt(variance) * f32(SIGMA_STEPS)
+                sigmas[k * TILE + i] = sigma if ahead < f32(BACKGROUND_SHARE) else f32(0)
+        for k in range(len(slots)):
+            for field in range(4):
+                values = (
+                    runs[k * COMPONENT + (field + 1) * TILE :] if field < 3 else sigmas[k * TILE :]
+                )
+                into = accepted[k, field, start:]
+                for i in range(min(len(into), TILE)):
+                    into[i] = np.int32(values[i] + f32(0.5))

@@ -7,41 +7,47 @@ distant traffic do too, but a road is plain whenever it is clear, and foliage ne
 import cv2
 import numpy as np
 
+from analytics.detection.silhouettes import SQUARE
 from analytics.model.arrays import Floats, Image
 
 CANCELLING = (5, 5)
 NEIGHBOURHOOD = (15, 15)
 # A pixel is never plain if it has an edge this strong in this share of the samples.
-TEXTURE_LEVELS, TEXTURE_SHARE = 20, 0.88
+TEXTURE_LEVELS, TEXTURE_SHARE = 16, 0.88
 # Restless places differ between samples by this many grey levels on average,
 LEAST_ACTIVITY = 3.0
 # mostly at pixels that are never plain,
 LEAST_TEXTURED = 0.65
+# much of it from one sample to the next (someone who stays and then leaves differs once),
+LEAST_QUICK = 0.45
 # and at most this share of the difference is left after local averaging.
 MOST_COHERENCE = 0.5
+# Anything smaller than this is left to the mixture: it may be a person before a shelf.
+CANOPY = np.ones((21, 21), np.uint8)
 # Whole branches against the sky cancel less well, and count only beside or above a wide
 # canopy: below it may be the road.
 BRANCH_ACTIVITY, BRANCH_COHERENCE = 10.0, 0.75
-CANOPY = np.ones((21, 21), np.uint8)
-BRANCH_REACH = np.ones((61, 161), np.uint8)
+BRANCH_REACH = np.ones((61, 241), np.uint8)
 GUST = np.ones((5, 5), np.uint8)
 
 
-def restless_places(lumas: Image, edges: Image) -> Image:
-    """(h, w) uint8, 255 where the half-size samples `lumas`, with `edges`, (n, h, w), are restless."""
-    activity, coherent = np.zeros((2, *lumas.shape[1:]), np.float32)
-    for luma, other in zip(lumas, np.roll(lumas, len(lumas) // 3, axis=0), strict=True):
-        difference = luma.astype(np.float32) - other
+def restless_places(lumas: Image) -> Image:
+    """(h, w) uint8, 255 where the samples `lumas`, (n, h, w) at half size, are restless."""
+    count = len(lumas)
+    activity, coherent, quick = np.zeros((3, *lumas.shape[1:]), np.float32)
+    for index, luma in enumerate(lumas):
+        difference = cv2.subtract(luma, lumas[index - count // 3], dtype=cv2.CV_32F)
         activity += np.abs(difference)
         coherent += np.abs(cv2.blur(difference, CANCELLING))
-    never_plain = (edges > TEXTURE_LEVELS).sum(axis=0, dtype=np.uint16) >= TEXTURE_SHARE * len(
-        edges
-    )
-    textured, activity, coherent = (
-        _around(total / len(lumas)) for total in (activity * never_plain, activity, coherent)
+        quick += cv2.absdiff(luma, lumas[index - 1])
+    edges = np.array([cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, SQUARE) for luma in lumas])
+    never_plain = (edges > TEXTURE_LEVELS).sum(axis=0, dtype=np.uint16) >= TEXTURE_SHARE * count
+    textured, activity, coherent, quick = (
+        _around(total / count) for total in (activity * never_plain, activity, coherent, quick)
     )
     leaves = (activity > LEAST_ACTIVITY) & (textured > LEAST_TEXTURED * activity)
-    leaves &= coherent < MOST_COHERENCE * activity
+    leaves &= (coherent < MOST_COHERENCE * activity) & (quick > LEAST_QUICK * activity)
+    leaves = cv2.morphologyEx(leaves.view(np.uint8), cv2.MORPH_OPEN, CANOPY, borderValue=(0,)) > 0
     branches = (activity > BRANCH_ACTIVITY) & (coherent < BRANCH_COHERENCE * activity)
     canopy = cv2.erode((leaves & branches).view(np.uint8), CANOPY, borderValue=(0,))
     branches &= cv2.dilate(canopy, BRANCH_REACH, anchor=(-1, 0)) > 0

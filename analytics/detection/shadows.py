@@ -10,12 +10,12 @@ import numpy as np
 
 from analytics.detection.evidence import SAME_LIGHT, Likeness
 from analytics.detection.regions import Regions
-from analytics.detection.silhouettes import SQUARE, at_least, inside_rim
+from analytics.detection.silhouettes import SQUARE, at_least, holding, inside_rim
 from analytics.model.arrays import Image
 from analytics.model.kernel import kernel
 
 # Soft shadows, floor reflections and pools of light stay within these shares of the floor's light.
-SOFT_LIGHT = (0.55, 1.4)
+SOFT_LIGHT = (0.55, 1.36)
 # A step in that share across three pixels which is too sharp for light alone.
 EDGE_STEP = 0.18
 # Fainter than this (grey levels), an edge may be noise, and encloses nothing.
@@ -26,6 +26,11 @@ DEEPEST_SUN_SHADE = 0.22
 SUN_SHADOW_ASPECT = 3
 SUN_SHADOW_CORE_PX = 10
 ABOVE, BELOW = 1, 2
+# Two edges further apart than this are not the top and bottom of one plain surface.
+PLAIN_HEIGHT_PX = 60
+# At night headlights brighten the road by any amount and in their own hue, amid much noise.
+GLARE_LIGHT, GLARE_STEP = 1.6, 0.22
+GLARE_SHARE = 0.15
 
 u8 = np.uint8
 
@@ -36,11 +41,22 @@ def relit_floor(likeness: Likeness) -> Image:
     return likeness.same_hue & ~at_least(step, EDGE_STEP * SAME_LIGHT)
 
 
-def soft_light(changed: Image, likeness: Likeness, relit: Image) -> Image:
+def _glare(changed: Image, likeness: Likeness) -> Image:
+    """255 in the pools of light on a dark floor: bright in the middle, with no sharp edge."""
+    light = cv2.blur(likeness.light, (3, 3))
+    step = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, SQUARE)
+    smooth = changed & at_least(light, SAME_LIGHT) & ~at_least(step, GLARE_STEP * SAME_LIGHT)
+    return holding(smooth, (at_least(light, GLARE_LIGHT * SAME_LIGHT), GLARE_SHARE))
+
+
+def soft_light(changed: Image, likeness: Likeness, relit: Image, at_night: bool) -> Image:
     """255 in the part of `changed` that a soft shadow, a reflection or a lamp explains."""
-    lit = changed & relit & _lit_between(likeness, *SOFT_LIGHT)
+    if at_night:  # a vehicle itself is then as faint as a shadow
+        lit = _glare(changed, likeness)
+    else:
+        lit = changed & relit & _lit_between(likeness, *SOFT_LIGHT)
     firm = cv2.medianBlur(changed & ~lit & at_least(likeness.contrast, FIRM_CONTRAST), 3)
-    return lit & ~at_least(_flanks(changed, firm), ABOVE | BELOW)
+    return lit & ~at_least(_flanks(changed, firm, PLAIN_HEIGHT_PX), ABOVE | BELOW)
 
 
 def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
@@ -51,7 +67,7 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
     dimmed, inner = _lit_between(likeness, DEEPEST_SUN_SHADE, 1), inside_rim(shapes)
     shaded = dimmed & relit
     firm = cv2.medianBlur(inner & ~shaded, 3)
-    beside = shapes & dimmed & ~at_least(_flanks(shapes, firm), 1)
+    beside = shapes & dimmed & ~at_least(_flanks(shapes, firm, 255), 1)
     regions, tops = Regions(beside), beside.copy()
     tops[1:] &= ~beside[:-1]
     columns = regions.sums(tops) / 255
@@ -62,23 +78,23 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
 
 
 def _lit_between(likeness: Likeness, least: float, most: float) -> Image:
-    return at_least(likeness.light, least * SAME_LIGHT) & ~at_least(
-        likeness.light, most * SAME_LIGHT
-    )
+    return cv2.inRange(likeness.light, (least * SAME_LIGHT,), (most * SAME_LIGHT - 1,))
 
 
 @kernel
-def _flanks(shapes: Image, firm: Image) -> Image:
-    """Whether a firm pixel lies ABOVE and BELOW each pixel in its own column of its shape."""
+def _flanks(shapes: Image, firm: Image, reach_px: int) -> Image:
+    """Whether a firm pixel lies within reach ABOVE and BELOW each pixel, in its own column of its shape."""
     height, width = shapes.shape
     flanks = np.zeros((height, width), u8)
     for side in (ABOVE, BELOW):
-        met, bit = np.zeros(width, u8), u8(side)
+        left_px, bit, reach = np.zeros(width, u8), u8(side), u8(reach_px)
         for step in range(height):
             y = step if side == ABOVE else height - 1 - step
             inside, anchors, row = shapes[y], firm[y], flanks[y]
             for x in range(width):
-                met[x] = (met[x] | anchors[x]) & inside[x]
+                left_px[x] = (
+                    max(u8(max(left_px[x], u8(1)) - u8(1)), u8(anchors[x] & reach)) & inside[x]
+                )
             for x in range(width):
-                row[x] |= met[x] & bit
+                row[x] |= bit if left_px[x] else u8(0)
     return flanks

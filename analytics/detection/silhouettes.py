@@ -14,7 +14,7 @@ WIDE_SQUARE = np.ones((5, 5), np.uint8)
 CHANGED_CAP_SIGMAS = 4.5
 # A pixel is sure when most of the 5 × 5 around it is this surprising, which rain and noise are not.
 SURE_SIGMAS = 4.0
-SURE_NEIGHBOURS = 15
+SURE_NEIGHBOURS = 17
 # The share of a shape that must be sure.
 SURE_SHARE = 0.1
 # A hole is filled if it is this small, or if its pixels are on average this unlike the floor.

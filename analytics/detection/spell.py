@@ -8,7 +8,6 @@ import numpy as np
 
 from analytics.detection.camera import STILL, Landmarks, View, settled, steadied
 from analytics.detection.exposure import (
-    MAJORITY,
     PROBES_ACROSS,
     Exposure,
     is_other_light,
@@ -29,6 +28,8 @@ from analytics.model.box import Point
 MIN_SAMPLES = 4
 # Lighting is judged on the median of this many samples, which passing traffic does not sway.
 LIGHTING_SAMPLES = 3
+# The share of the picture that one exposure must explain.
+SAME_LIGHTING = 0.6
 # The scene's coordinates are those of the middle view of this many first samples.
 HOME_SAMPLES = 5
 _BYTE_SCALES = np.array([255, 1, 1, 1, SIGMA_STEPS], np.float32)[:, None]
@@ -75,7 +76,9 @@ def _averages(plane: Image, cells: tuple[int, int]) -> Image:
 
 
 def _differ(one: Floats, other: Floats) -> bool:
-    return switched_infrared(one, other) or match_exposure(one, other, Exposure())[1] < MAJORITY
+    return (
+        switched_infrared(one, other) or match_exposure(one, other, Exposure())[1] < SAME_LIGHTING
+    )
 
 
 def bring_together(
@@ -101,10 +104,12 @@ def bring_together(
     home = _home(reference, earlier) if earlier else -np.median(shifts[:HOME_SAMPLES], axis=0)
     if home is None:
         return None
-    reference = steadied(reference, (home[0], home[1]), reference)
     shifts = [settled((x, y)) for x, y in np.add(shifts, home).tolist()]
+    # The strip that a shift takes out of view is filled in from the samples that moved least.
+    calmest = np.argsort(np.hypot(*np.transpose(shifts)), kind="stable")[:HOME_SAMPLES]
+    beneath = median_picture([steadied(samples[i], shifts[i], samples[i]) for i in calmest])
     for sample, shift in zip(samples, shifts, strict=True):
-        sample[:] = steadied(sample, shift, reference)
+        sample[:] = steadied(sample, shift, beneath)
     return shifts, exposures
 
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from analytics.detection.change import ChangeDetector
 from analytics.detection.empty_luma import SourceView, empty_luma
-from analytics.detection.evidence import surprise_of
 from analytics.detection.exposure import is_blank, probes
 from analytics.detection.foreground import foreground_of, segment
 from analytics.detection.spell import Spell, bring_together, fit_spell, split_by_lighting
@@ -186,7 +185,7 @@ class _Samples:
         for index, (sample, shift, exposure) in enumerate(
             zip(samples, *together, strict=True), run.start
         ):
-            mask = segment(sample, spell.floor, surprise_of(sample, accepted), spell.restless)
+            mask = segment(sample, accepted, spell.restless, exposure.gain)
             masks.append(foreground_of(mask))
             if index in self._lumas:
                 views.append(SourceView(self._lumas[index], shift, exposure.gain, mask))
