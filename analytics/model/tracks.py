@@ -36,6 +36,9 @@ class Flag(IntFlag):
     FEET_HIDDEN = 32  # the box's bottom is an estimate
 
 
+CUT = Flag.CUT_LEFT | Flag.CUT_TOP | Flag.CUT_RIGHT | Flag.CUT_BOTTOM
+
+
 @dataclass(frozen=True, slots=True)
 class Samples:
     """Parallel arrays with a row for each analysed frame of a track, by track and then by time."""

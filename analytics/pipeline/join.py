@@ -13,6 +13,7 @@ from analytics.model.tracks import Samples, Tracks
 from analytics.pipeline.segment import SegmentResult
 from analytics.tracking.finishing import detected_class, finish, objects_among
 from analytics.tracking.linking import LONGEST_GAP_S, link_across, link_fragments
+from analytics.tracking.mistakes import split_at_reversals, without_companions
 from analytics.tracking.tracklet import Tracklet
 
 # Where stretches coincide, the later state in this list is the one reported.
@@ -42,7 +43,11 @@ def join_segments(results: Iterable[SegmentResult], settings: AnalysisSettings) 
 def _finish_all(
     tracklets: list[Tracklet], track_ids: Iterator[int], settings: AnalysisSettings, size_px: Size
 ) -> Tracks:
-    objects = sorted(objects_among(tracklets), key=lambda tracklet: tracklet.start_s)
+    objects = objects_among(tracklets)
+    if settings.kind == "traffic":
+        objects = objects_among([piece for t in objects for piece in split_at_reversals(t)])
+        objects = without_companions(objects)
+    objects.sort(key=lambda tracklet: tracklet.start_s)
     numbered = list(zip(objects, track_ids, strict=False))
     samples = [
         finish(tracklet, track_id, settings.kind, size_px) for tracklet, track_id in numbered

@@ -38,6 +38,12 @@ def sizes(boxes: Floats) -> Floats:
     return boxes[..., 2:] - boxes[..., :2]
 
 
+def extents(boxes: Floats) -> Floats:
+    """The side of a square of each box's area."""
+    side: Floats = np.sqrt(np.maximum(sizes(boxes).prod(axis=-1), 1e-6))
+    return side
+
+
 def centres(boxes: Floats) -> Floats:
     return (boxes[..., 2:] + boxes[..., :2]) / 2
 

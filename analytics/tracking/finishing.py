@@ -9,7 +9,7 @@ from analytics.model.box import Size
 from analytics.model.kernel import kernel
 from analytics.model.settings import Kind
 from analytics.model.tracks import CLASSES, Flag, Samples, Source
-from analytics.tracking.boxes import centres, sizes
+from analytics.tracking.boxes import centres, extents, sizes
 from analytics.tracking.tracklet import TRAITS, Tracklet
 
 _LEAST_SAMPLES = 4
@@ -44,7 +44,7 @@ def _travels(samples: Samples) -> bool:
     # Both of a pair of edges must move: a patch that grows or shrinks is not travelling.
     travel = np.minimum(np.ptp(boxes[:, :2], axis=0), np.ptp(boxes[:, 2:], axis=0))
     travel = np.minimum(travel, np.ptp(centres(boxes), axis=0))
-    return bool(np.hypot(*travel) > _LEAST_TRAVEL * np.median(np.sqrt(sizes(boxes).prod(axis=1))))
+    return bool(np.hypot(*travel) > _LEAST_TRAVEL * np.median(extents(boxes)))
 
 
 def finish(tracklet: Tracklet, track_id: int, kind: Kind, picture: Size) -> Samples:

@@ -8,8 +8,8 @@ import numpy as np
 
 from analytics.model.arrays import Floats
 from analytics.model.settings import Kind
-from analytics.model.tracks import Flag, Samples, Source
-from analytics.tracking.boxes import best_pairs, centres, overlaps, sizes
+from analytics.model.tracks import CUT, Samples, Source
+from analytics.tracking.boxes import best_pairs, centres, extents, overlaps
 from analytics.tracking.tracklet import Tracklet
 
 
@@ -19,17 +19,17 @@ class _Tolerance:
     velocity_window_s: float
     wander: float  # how far from its course an unseen object strays, in its own extents a second
     size: float  # the deviation of the logarithm of its extent
+    keeps_heading: bool
 
 
 _TOLERANCES = {
-    "retail": _Tolerance(5.0, 1.2, 0.35, 0.15),
-    "traffic": _Tolerance(3.0, 0.6, 0.25, 0.3),
+    "retail": _Tolerance(5.0, 1.2, 0.35, 0.15, False),
+    "traffic": _Tolerance(3.0, 0.6, 0.25, 0.3, True),
 }
 LONGEST_GAP_S = max(tolerance.longest_gap_s for tolerance in _TOLERANCES.values())
 _LONGEST_OVERLAP_S = 6.0  # following a track backwards can run it into its own earlier piece
 _COLOUR_SPREAD = 14.0
 _WORST_COST = 9.0
-_CUT = Flag.CUT_LEFT | Flag.CUT_TOP | Flag.CUT_RIGHT | Flag.CUT_BOTTOM
 
 
 class _End(NamedTuple):
@@ -75,10 +75,7 @@ def _agreement(a: Tracklet, b: Tracklet, since_s: float = -np.inf) -> float:
     shared = (times >= max(b.start_s, since_s)) & (times <= b.end_s)
     if not shared.any():
         return 0.0
-    boxes = np.column_stack(
-        [np.interp(times[shared], b.samples.time_s, e) for e in b.samples.box_px.T]
-    )
-    return float(overlaps(a.samples.box_px[shared], boxes).mean())
+    return float(overlaps(a.samples.box_px[shared], b.boxes_at(times[shared])).mean())
 
 
 def _links(tracklets: list[Tracklet], tolerance: _Tolerance, worst_cost: float) -> dict[int, int]:
@@ -129,13 +126,13 @@ def _end(samples: Samples, side: int, tolerance: _Tolerance) -> _End:
     near &= samples.source != Source.INTERPOLATED
     near[side] = True
     offsets_s, boxes = samples.time_s[near] - time_s, samples.box_px[near].astype(np.float64)
-    extent_px = float(np.sqrt(sizes(boxes).prod(axis=1)).mean())
+    extent_px = float(extents(boxes).mean())
     spread = offsets_s - offsets_s.mean()
     velocity = spread @ centres(boxes) / (spread @ spread + 1e-4)
     centre_px = centres(boxes).mean(axis=0) - velocity * offsets_s.mean()
     velocity_sd = min(0.1 / float(np.sqrt(spread @ spread + 1e-4)), 2.0) * extent_px
     return _End(
-        time_s, centre_px, velocity, velocity_sd, extent_px, bool(samples.flags[side] & _CUT)
+        time_s, centre_px, velocity, velocity_sd, extent_px, bool(samples.flags[side] & CUT)
     )
 
 
@@ -150,6 +147,11 @@ def _within_reach(tail: _End, head: _End) -> bool:
     return bool(apart < (1.5 + 0.5 * span_s) * tail.extent_px + 1.5 * speed * span_s)
 
 
+def _reverses(tail: _End, head: _End) -> bool:
+    moving = all(np.hypot(*end.velocity) > 0.25 * end.extent_px for end in (tail, head))
+    return bool(moving and tail.velocity @ head.velocity < 0)
+
+
 def _gap_cost(tail: _End, head: _End, tolerance: _Tolerance) -> float:
     """The negative log-likelihood, roughly, that one object left at `tail` and came back at `head`."""
     gap_s = max(head.time_s - tail.time_s, 0.0)
@@ -160,6 +162,8 @@ def _gap_cost(tail: _End, head: _End, tolerance: _Tolerance) -> float:
     doubt = tolerance.wander * extent_px + 0.15 * speed
     spread_px = 0.25 * extent_px + gap_s * np.hypot(doubt, min(tail.velocity_sd, head.velocity_sd))
     miss = np.hypot(*(head.centre_px - tail.centre_px - velocity * gap_s)) / spread_px
+    if tolerance.keeps_heading and _reverses(tail, head):
+        return np.inf
     turn = np.hypot(*(head.velocity - tail.velocity)) / (
         np.hypot(tail.velocity_sd, head.velocity_sd) + doubt * (1 + np.sqrt(gap_s))
     )

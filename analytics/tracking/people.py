@@ -9,7 +9,7 @@ import numpy as np
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
 from analytics.tracking import silhouette
-from analytics.tracking.blobs import Blobs, cut_edges
+from analytics.tracking.blobs import Blobs, cut_edges, find_blobs
 from analytics.tracking.boxes import as_array
 from analytics.tracking.edges import free_edges
 from analytics.tracking.figures import BODY, SHORTEST_PX, best_figure, worth_of
@@ -38,8 +38,8 @@ class People:
     covered_for_s = 6.0
     longest_rest_s = 3600.0
 
-    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
-        return blobs
+    def blobs(self, mask: Image, sizes: SizeModel | None) -> Blobs:
+        return find_blobs(mask)
 
     def jitter(self, track: Track) -> Point:
         # The floor is foreshortened, so people move less up and down the picture than across it.

@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.model.arrays import Bools, Floats
 from analytics.model.box import Box, Size
-from analytics.tracking.boxes import sizes
+from analytics.tracking.boxes import extents, sizes
 
 # An object's extent in the network's input: small models miss it below the first, and gain
 # nothing above the second.
@@ -37,12 +37,12 @@ def holds(regions: Floats, boxes: Floats) -> Bools:
 def apparent_extents(regions: Floats, boxes: Floats, network: Size) -> Floats:
     """(regions, boxes): how large each box is in the network's input."""
     zoom = (network / sizes(regions)).min(axis=1)
-    return np.outer(zoom, np.sqrt(sizes(boxes).prod(axis=1)))
+    return np.outer(zoom, extents(boxes))
 
 
 def best_region(regions: Floats, boxes: Floats, needs: Floats, network: Size) -> Box:
     """The window that shows most of what needs a look, at a size that the network can see."""
-    extents = apparent_extents(regions, boxes, network)
-    clarity = np.clip((extents - LEAST_EXTENT_PX) / (_AMPLE_EXTENT_PX - LEAST_EXTENT_PX), 0, 1)
+    shown_px = apparent_extents(regions, boxes, network)
+    clarity = np.clip((shown_px - LEAST_EXTENT_PX) / (_AMPLE_EXTENT_PX - LEAST_EXTENT_PX), 0, 1)
     worth = (holds(regions, boxes) * np.sqrt(clarity)) @ needs
     return Box(*regions[worth.argmax()].tolist())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
 from analytics.tracking.blobs import Blobs
 from analytics.tracking.sizes import SizeModel
@@ -28,7 +28,7 @@ class Rules(Protocol):
     covered_for_s: float  # behind another object
     longest_rest_s: float  # after which it is part of the scene
 
-    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
+    def blobs(self, mask: Image, sizes: SizeModel | None) -> Blobs:
         """The blobs, divided where their shape alone shows them to be several objects."""
 
     def jitter(self, track: Track) -> Point:

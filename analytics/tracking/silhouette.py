@@ -25,6 +25,7 @@ _OUTSIDE = 0.55  # beyond the picture's edge: no pull either way
 _OWNER_LEAD = 0.1  # noise alone must not win a pixel from a neighbour
 _SOLID = 0.35  # the chance from which a cell covers what is behind it
 _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the motion prior
+_DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
 _WIDEST_SEARCH = 18  # cells
 
 
@@ -254,3 +255,27 @@ def learn(
                 weight = rate * seen / (kept + rate * seen + 1e-6)
                 for plane in range(3):
                     own[plane, row, column] += weight * (yuv[plane, r, c] - own[plane, row, column])
+
+
+@kernel
+def substance(yuv: Image, mask: Image, background: Image, boxes: Floats) -> Floats:
+    """The share of each box that is foreground, and not just the background in another light."""
+    shares = np.zeros(len(boxes))
+    for index in range(len(boxes)):
+        inside = 1e-6
+        for y in np.linspace(boxes[index, 1], boxes[index, 3], ROWS // 2 + 2)[1:-1]:
+            for x in np.linspace(boxes[index, 0], boxes[index, 2], COLUMNS // 2 + 2)[1:-1]:
+                if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                    continue
+                r, c = int(y), int(x)
+                inside += 1
+                light = yuv[0, r, c] / (background[0, r, c] + 1.0)
+                tint = 0.0
+                for plane in (1, 2):
+                    tint += abs(
+                        yuv[plane, r, c] - 128.0 - light * (background[plane, r, c] - 128.0)
+                    )
+                shade = _DEEPEST_SHADE < light < 1 and tint < _SHADE_TINT
+                shares[index] += mask[r, c] == FOREGROUND and not shade
+        shares[index] /= inside
+    return shares

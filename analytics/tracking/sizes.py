@@ -13,7 +13,7 @@ from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
 from analytics.model.settings import Kind
 from analytics.tracking.blobs import cut_edges, find_blobs
-from analytics.tracking.boxes import sizes
+from analytics.tracking.boxes import centres, sizes
 from analytics.tracking.figures import plain_figures
 
 SMALLEST_HEIGHT_PX = 4.0
@@ -62,7 +62,7 @@ class SizeLearner:
     def observe(self, mask: Image) -> None:
         if self._detected >= _ENOUGH_DETECTIONS or len(self._sightings) >= _MOST_SIGHTINGS:
             return
-        boxes, plainness = plain_figures(mask) if self._kind == "retail" else _solid_blobs(mask)
+        boxes, plainness = _people(mask) if self._kind == "retail" else _solid_blobs(mask)
         self._add(self._sightings, boxes, plainness)
 
     def observe_detections(self, boxes: Floats, scores: Floats) -> None:
@@ -88,6 +88,26 @@ class SizeLearner:
             self._model = fit_sizes(rows[:, :4], rows[:, 4], self._kind, self._picture)
             self._fitted_count = count
         return self._model
+
+
+def _people(mask: Image) -> tuple[Floats, Floats]:
+    """Plain figures, each as tall as its blob where that is little more than the figure.
+
+    Under a ceiling camera people lean outwards, and an upright figure fits only their trunk.
+    """
+    (boxes, plainness), blobs = plain_figures(mask), find_blobs(mask)
+    if not len(boxes):
+        return boxes, plainness
+    inside = blobs.pixels_inside(boxes)
+    blob = inside.argmax(axis=1)
+    whole = blobs.boxes[blob]
+    growth = sizes(whole)[:, 1] / sizes(boxes)[:, 1]
+    grown = (inside.max(axis=1) > 0.6 * blobs.areas[blob]) & (growth < 1.4)
+    grown &= ~cut_edges(whole, Size(*mask.shape[::-1])).any(axis=1)
+    middle, half_width = centres(boxes)[:, 0], growth * sizes(boxes)[:, 0] / 2
+    whole[:, 0], whole[:, 2] = middle - half_width, middle + half_width
+    kept = grown | ~np.isin(blob, blob[grown])  # the rest are limbs and shadows
+    return np.where(grown[:, None], whole, boxes)[kept], plainness[kept]
 
 
 def _solid_blobs(mask: Image) -> tuple[Floats, Floats]:

@@ -72,6 +72,9 @@ class Track:
     looks: AppearanceTracker | None = None
     colour_sum: Floats = field(default_factory=silhouette.blank)
     colour_weight: float = 0.0
+    weight: float = 0.0  # these three are sums, described with the traits of a tracklet
+    substance: float = 0.0
+    bulk: float = 0.0
 
     detected_s: float = -inf
     looked_at_s: float = -inf

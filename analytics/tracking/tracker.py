@@ -12,7 +12,6 @@ from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Flag, Source
 from analytics.tracking import silhouette
 from analytics.tracking.backwards import History
-from analytics.tracking.blobs import find_blobs
 from analytics.tracking.boxes import area, as_array, best_pairs
 from analytics.tracking.detections import Looker
 from analytics.tracking.looks import Looks
@@ -72,13 +71,11 @@ class Tracker:
         return ended
 
     def _place(self, frame: Frame, view: View, elapsed_s: float) -> Situation:
-        blobs = find_blobs(view.mask)
         if view.time_s - self._sized_s >= _SIZES_EVERY_S:
             self._sized_s = view.time_s
             self._sizes.observe(view.mask)
         sizes, tracks = self._sizes.model(), self.tracks
-        if sizes:
-            blobs = self._rules.blobs(blobs, sizes)
+        blobs = self._rules.blobs(view.mask, sizes)
         for track in tracks:
             track.predict(elapsed_s, self._rules.jitter(track), sizes)
             track.x.position += view.shift_px[0] - self._shift_px[0]
@@ -211,6 +208,7 @@ class Tracker:
                     weight = 1.0 if track.alone else 0.2
                     track.colour_sum += weight * own
                     track.colour_weight += weight
+            self._weigh(view, boxes)
         self._history.add(view, tracks)
         for track in tracks:
             if (
@@ -220,6 +218,17 @@ class Tracker:
             ):
                 track.traced_back = True
                 self._history.trace_back(track, self._rules, self._sizes.model())
+
+    def _weigh(self, view: View, boxes: Floats) -> None:
+        """A larger sight of an object says more about what it is."""
+        sizes = self._sizes.model()
+        shares = silhouette.substance(view.yuv, view.mask, self._scene.background, boxes).tolist()
+        for track, share in zip(self.tracks, shares, strict=True):
+            if track.seen:
+                usual = sizes.area_at(track.x.position, track.bottom) if sizes else track.extent**2
+                track.weight += track.extent
+                track.substance += track.extent * share
+                track.bulk += track.extent**3 / usual
 
     def _learning(self, track: Track, time_s: float, elapsed_s: float) -> tuple[float, float]:
         usual = 0.6 if Looker.vouches_for(track, time_s) else self._rules.shape_weight

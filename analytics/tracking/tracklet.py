@@ -28,7 +28,9 @@ TRAITS = np.dtype(
         ("class_votes", np.float64, len(CLASSES)),
         ("detector_hits", np.float64),
         ("detector_misses", np.float64),
-        ("alone_s", np.float64),
+        ("weight", np.float64),  # of the two below
+        ("substance", np.float64),  # the share of its box that is neither background nor shade
+        ("bulk", np.float64),  # its box's area over the usual one
     ]
 )
 
@@ -51,6 +53,13 @@ class Tracklet:
         """(bands, 3) mean Y, Cb and Cr."""
         sums: Floats = self.traits["colours"]
         return sums[:, :3] / np.maximum(sums[:, 3:], 1e-9)
+
+    def mean(self, trait: str) -> float:
+        return float(self.traits[trait] / max(self.traits["weight"], 1e-9))
+
+    def boxes_at(self, time_s: Floats) -> Floats:
+        known_s = self.samples.time_s
+        return np.column_stack([np.interp(time_s, known_s, e) for e in self.samples.box_px.T])
 
     def followed_by(self, later: "Tracklet", handover_s: float) -> "Tracklet":
         """This one until `handover_s`, and `later` from then on."""
@@ -90,6 +99,6 @@ def _traits(track: Track) -> Floats:
     chance = track.cells[silhouette.CHANCE] ** 2
     sums = np.concatenate([track.colour_sum[:3], np.full_like(chance, track.colour_weight)[None]])
     traits["colours"] = (sums * chance).reshape(4, _BANDS, -1).mean(axis=2).T
-    for name in ("class_votes", "detector_hits", "detector_misses", "alone_s"):
+    for name in ("class_votes", "detector_hits", "detector_misses", "weight", "substance", "bulk"):
         traits[name] = getattr(track, name)
     return traits

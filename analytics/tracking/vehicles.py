@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from math import hypot, isnan
 
+import cv2
 import numpy as np
 
+from analytics.model.arrays import Image
 from analytics.model.box import Box, Point, Size
 from analytics.tracking import silhouette
 from analytics.tracking.blobs import EDGE_MARGIN_PX, Blobs, find_blobs
@@ -30,8 +32,10 @@ class Vehicles:
     covered_for_s = 3.0
     longest_rest_s = 600.0
 
-    def blobs(self, blobs: Blobs, sizes: SizeModel) -> Blobs:
-        return cut_at_necks(blobs, sizes)
+    def blobs(self, mask: Image, sizes: SizeModel | None) -> Blobs:
+        # No vehicle is a thin line, but the rim of its shadow is.
+        blobs = find_blobs(cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)))
+        return cut_at_necks(blobs, sizes) if sizes else blobs
 
     def jitter(self, track: Track) -> Point:
         jitter = 0.35 * track.extent + 0.5 * track.speed
