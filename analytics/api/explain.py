@@ -14,7 +14,7 @@ from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import MaskMethod
 from analytics.pipeline.explain_change import ChangeExplanation, explain_change
-from analytics.pipeline.explain_tracking import FOLLOWED_S, TrackingExplanation, explain_tracking
+from analytics.pipeline.explain_tracking import TrackingExplanation, explain_tracking
 from analytics.render import explain_change as change_views
 from analytics.render import explain_tracking as views
 from analytics.render.canvas import fitted, jpeg, resized, size_of
@@ -26,6 +26,7 @@ from analytics.video.resample import whole
 _PICTURE_SIDE_PX = 1280
 _MASK_SIDE_PX = 640
 _CANDIDATE_TRACKS = 12
+_STAY_S = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class TrackingViews:
     confidence: Chart
     likelihoods: bytes
     best_and_worst: list[Chart]
-    choices: Chart
+    choices: go.Figure
     features: bytes
     object_feature_count: int
     background_feature_count: int
@@ -65,17 +66,16 @@ def _busy_moment_s(run: Run) -> float:
 
 
 def tracked_box(run: Run, time_s: float) -> Box | None:
-    """Of the objects tracked at `time_s`, the largest of those that stay longest."""
-    candidates = [
-        (
-            track.time_s[-1],
-            Box(*(float(np.interp(time_s, track.time_s, e)) for e in track.box_px.T)),
-        )
-        for track in run.tracks_between(time_s - 1, time_s + FOLLOWED_S / 2).samples.by_track()
-        if track.time_s[0] <= time_s <= track.time_s[-1]
+    """The largest object that is tracked at `time_s` and is not about to leave, if there is one."""
+    if run.facts().state != "finished":
+        return None
+    nearby = run.tracks_between(time_s - 2 * _STAY_S, time_s + 2 * _STAY_S).samples
+    boxes_px = [
+        Box(*(float(np.interp(time_s, track.time_s, edge)) for edge in track.box_px.T))
+        for track in nearby.by_track()
+        if track.time_s[0] <= time_s <= track.time_s[-1] - _STAY_S
     ]
-    candidates.sort(key=lambda each: (each[0], each[1].width * each[1].height))
-    return candidates[-1][1] if candidates else None
+    return max(boxes_px, key=lambda box: box.width * box.height, default=None)
 
 
 def frame_picture(run: Run, time_s: float, *, blur: bool = True) -> bytes:
@@ -123,7 +123,7 @@ def tracking_views(
             views.feature_chart(step.ranking, 0, "Best"),
             views.feature_chart(step.ranking, -1, "Worst"),
         ],
-        choices=views.choices_chart(tracking.times_chosen(), len(times_s)),
+        choices=views.choices_figure(tracking.times_chosen()),
         features=jpeg(
             views.features_picture(picture, size_px, points_px, is_object, step.boxes_px["gu"])
         ),

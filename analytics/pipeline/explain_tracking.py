@@ -68,16 +68,17 @@ def explain_tracking(recording: Recording, time_s: float, box_px: Box) -> Tracki
     frames = read_frames(
         recording, start_s=start_s, end_s=start_s + FOLLOWED_S, max_rate_hz=_MAX_RATE_HZ
     )
-    steps, ranking = [], None
+    steps: list[Step] = []
+    ranking = None
     with closing(frames):
         for frame in frames:
             scores = {name: follower.step(frame) for name, follower in followers.items()}
+            if steps and followers["auto"].has_left:
+                break
             if ranking and gu.verdict:
                 boxes_px = {name: follower.box_px for name, follower in followers.items()}
                 points_px, is_object = gu.verdict.features.points_px, gu.verdict.is_object
                 steps.append(Step(frame.time_s, boxes_px, scores, ranking, points_px, is_object))
-            if all(follower.has_left for follower in followers.values()):
-                break
             ranking = collins.ranking()
     if not steps:
         raise InputError(

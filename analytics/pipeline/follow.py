@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.appearance.follower import MIN_SIDE_PX, Follower
+from analytics.appearance.follower import MIN_SIDE_PX, Follower, is_in_picture
 from analytics.appearance.registry import make_tracker
 from analytics.model.arrays import Floats, Ints
 from analytics.model.box import Box, Size
@@ -53,12 +53,11 @@ def check_box(box_px: Box, size_px: Size) -> None:
     name = f"The box {box_px.left:g},{box_px.top:g},{box_px.width:g},{box_px.height:g}"
     remedy = "Give the object's left, top, width and height, in pixels of the first frame."
     picture = f"the picture, which is {size_px.width}×{size_px.height}"
-    x, y = box_px.centre
     if not all(map(math.isfinite, box_px)):
         raise InputError(f"{name} holds something that is not a finite number. {remedy}")
     if min(box_px.width, box_px.height) < MIN_SIDE_PX:
         raise InputError(f"{name} is less than {MIN_SIDE_PX} pixels wide or high. {remedy}")
-    if not (0 <= x < size_px.width and 0 <= y < size_px.height):
+    if not is_in_picture(box_px, size_px):
         raise InputError(f"{name} lies mostly outside {picture}. {remedy}")
     if box_px.width > size_px.width or box_px.height > size_px.height:
         raise InputError(f"{name} is larger than {picture}. {remedy}")

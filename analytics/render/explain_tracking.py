@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
+import plotly.graph_objects as go
 
-from analytics.appearance import collins
+from analytics.appearance.collins import Ranking
 from analytics.appearance.colour_features import (
     BINS,
     feature_bins,
@@ -20,7 +21,8 @@ from analytics.model.box import Box, Size
 from analytics.model.settings import TrackerName
 from analytics.render import theme
 from analytics.render.canvas import Canvas
-from analytics.render.chart import Mark, Plot, Ranking, Series
+from analytics.render.chart import Mark, Plot, Series
+from analytics.render.plotly_figure import plotly_figure
 
 _TRACKER_TITLES: dict[TrackerName, str] = {
     "auto": "Auto",
@@ -83,7 +85,7 @@ def features_picture(
     return canvas.picture
 
 
-def likelihood_sheet(ranking: collins.Ranking) -> Image:
+def likelihood_sheet(ranking: Ranking) -> Image:
     """All 49 likelihood images, best first, with a frame around those that were chosen."""
     tables = log_likelihood(ranking.inside, ranking.ring)
     images = likelihood_images(feature_bins(ranking.window.bgr), tables)
@@ -97,7 +99,7 @@ def likelihood_sheet(ranking: collins.Ranking) -> Image:
     return np.vstack([np.hstack(tiles[first : first + _TILE_COLUMNS]) for first in rows])
 
 
-def feature_chart(ranking: collins.Ranking, place: int, title: str) -> Plot:
+def feature_chart(ranking: Ranking, place: int, title: str) -> Plot:
     """The object's and the ring's histograms of the feature at `place` in the ranking."""
     feature, width = ranking.order[place], 256 / BINS
     starts = np.arange(BINS) * width
@@ -115,15 +117,15 @@ def feature_chart(ranking: collins.Ranking, place: int, title: str) -> Plot:
     )
 
 
-def choices_chart(times_chosen: Ints, frame_count: int) -> Ranking:
-    used = np.argsort(-times_chosen, kind="stable")[: np.count_nonzero(times_chosen)]
-    return Ranking(
-        title="How often each feature was chosen",
-        note=f"{len(used)} of the {len(times_chosen)} were used, in {frame_count} frames.",
-        names=[feature_name(feature) for feature in used],
-        values={"Frames": times_chosen[used].astype(float)},
-        value_title="Frames",
-    )
+def choices_figure(times_chosen: Ints) -> go.Figure:
+    """A bar for each feature, the most used first."""
+    order, places = np.argsort(-times_chosen, kind="stable"), np.arange(len(times_chosen))
+    series = Series("Frames", places - 0.5, times_chosen[order].astype(float))
+    figure = plotly_figure(Plot("", "", "bars", [series], "Feature", "Frames", bin_width=1))
+    names = [feature_name(feature) for feature in order]
+    figure.update_traces(hovertext=names)
+    figure.update_xaxes(tickvals=places, ticktext=names, tickangle=-60)
+    return figure.update_layout(showlegend=False, margin_t=10)
 
 
 def _tile(grey: Image, caption: str, is_chosen: bool) -> Image:

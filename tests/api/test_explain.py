@@ -53,7 +53,7 @@ def test_every_tracker_follows_the_chosen_vehicle(traffic_run, moment):
     assert list(step.boxes_px) == ["auto", "template", "histogram", "collins", "gu"]
     for box in step.boxes_px.values():
         assert box.centre == pytest.approx(truth.centre, abs=truth.width / 3)
-    assert views.choices.values["Frames"].sum() == 5 * len(tracking.steps)
+    assert views.choices.data[0].y.sum() == 5 * len(tracking.steps)
     assert sorted(step.ranking.order) == list(range(49))
     assert views.object_feature_count >= 3
     assert decoded(views.paths).shape == decoded(views.features).shape

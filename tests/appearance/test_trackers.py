@@ -86,6 +86,15 @@ def test_a_hidden_object_is_coasted_after_and_found_again(name):
     assert follower.box_px.centre == pytest.approx((270, 100), abs=4)
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_an_object_that_leaves_is_not_replaced_by_a_look_alike(name):
+    follower, twin = Follower(make_tracker(name), at(270)), (figure(), at(225, 130))
+    for step in range(35):
+        follower.step(stage(twin, (figure(), at(270 + 5 * step)), time_s=step / 25))
+
+    assert follower.has_left
+
+
 @pytest.mark.parametrize(("name", "metric"), WITH_METRICS)
 def test_a_blank_picture_and_a_box_over_the_edge_give_finite_answers(name, metric):
     blank, box = StillFrame(np.zeros((40, 40, 3), np.uint8)), at(2, 38, 0.2)

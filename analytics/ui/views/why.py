@@ -22,7 +22,8 @@ _METHODS: dict[MaskMethod, tuple[str, str]] = {
 
 
 def show(run: Run) -> None:
-    if not (require_finished(run) and require_footage(run)):
+    is_surveyed = run.empty_scene_jpeg() is not None  # the page need not wait for the tracks
+    if not ((is_surveyed or require_finished(run)) and require_footage(run)):
         return
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         subject = st.segmented_control(
@@ -119,24 +120,28 @@ def _show_object(run: Run, time_s: float, blur: bool) -> None:
         )
     with right:
         if not isinstance(box_px, Box):
-            parts.empty_state("No object chosen", "Nothing was tracked at this moment.")
+            parts.empty_state(
+                "No object chosen", "Drag a box on the picture, or try another moment."
+            )
             return
         tracking = _tracking(run, time_s, box_px)
         screen = st.container()
-        step_index = (
-            st.select_slider(
-                "Frame shown here and below",
-                range(len(tracking.steps)),
-                value=len(tracking.steps) // 4,
-                format_func=lambda index: f"{tracking.steps[index].time_s:.2f} s",
-            )
-            if len(tracking.steps) > 1
-            else 0
-        )
-        views = explain.tracking_views(run, tracking, step_index, blur=blur)
+        views = explain.tracking_views(run, tracking, _choose_step(tracking), blur=blur)
         with screen:
             _show_picture("Each tracker's path", "The boxes are those of this frame.", views.paths)
     _show_trackers(views)
+
+
+def _choose_step(tracking: TrackingExplanation) -> int:
+    steps = tracking.steps
+    if len(steps) == 1:
+        return 0
+    return st.select_slider(
+        "Frame shown here and below",
+        range(len(steps)),
+        value=len(steps) // 4,
+        format_func=lambda index: f"{steps[index].time_s:.2f} s",
+    )
 
 
 def _show_trackers(views: explain.TrackingViews) -> None:
@@ -148,7 +153,10 @@ def _show_trackers(views: explain.TrackingViews) -> None:
         "surroundings. The orange ones were chosen.",
         views.likelihoods,
     )
-    parts.show_charts([*views.best_and_worst, views.choices], "collins")
+    parts.show_charts(views.best_and_worst, "collins")
+    with st.container(border=True, gap=None):
+        _show_heading("How often each feature was chosen", "Over all the frames followed.")
+        parts.show_figure(views.choices, "choices")
     st.subheader("Gu: which features are the object's", anchor=False)
     with st.columns([2, 1])[0]:
         _show_picture(
