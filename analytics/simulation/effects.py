@@ -199,8 +199,7 @@ def _part(picture: Image, region: Region) -> Image:
     left, top, right, bottom = (
         np.multiply(region, (width, height, width, height)).round().astype(int)
     )
-    part: Image = picture[top:bottom, left:right]
-    return part
+    return picture[top:bottom, left:right]
 
 
 @lru_cache(4)
@@ -209,7 +208,7 @@ def _noise(height: int, width: int, sd: float) -> Ints:
     random = np.random.default_rng(0)
     shape = height + _NOISE_MARGIN_PX, width + _NOISE_MARGIN_PX
     noise = random.normal(0, sd * 0.95, (*shape, 1)) + random.normal(0, sd * 0.4, (*shape, 3))
-    return noise.round().astype(np.int16)
+    return np.asarray(noise.round(), np.int16)
 
 
 @lru_cache(4)
