@@ -215,4 +215,5 @@ def _noise(height: int, width: int, sd: float) -> Ints:
 def _foliage(height: int, width: int) -> Image:
     cells = np.random.default_rng(0).random((height // 3 + 1, width // 3 + 1), np.float32)
     light = cv2.resize(cells, (width, height), interpolation=cv2.INTER_CUBIC).clip(0, 1)
-    return cv2.convertScaleAbs(light[..., None] ** 2 * (110, 130, 110) + (24, 52, 32))
+    foliage: Image = cv2.convertScaleAbs(light[..., None] ** 2 * (110, 130, 110) + (24, 52, 32))
+    return foliage
