@@ -8,7 +8,7 @@ from analytics.geometry.camera import Camera, recover_camera
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import inside_any
 from analytics.measures.classes import UNDECIDED, classify
-from analytics.measures.footprint import Views, choose_views, size_evidence
+from analytics.measures.footprint import SizeEvidence, Views, choose_views, size_evidence
 from analytics.measures.ground_course import Course, Timeline, trace_course
 from analytics.measures.ground_uncalibrated import judge_from_picture
 from analytics.model.arrays import Bools, Floats, Ints
@@ -19,6 +19,7 @@ from analytics.model.tracks import CLASSES, MOTOR_CLASSES, Samples, Tracks
 # Boxes are found in a picture some 480 px wide, to about one of its pixels.
 BOX_SD_SHARE = 1 / 480
 MAX_HEIGHT_DOUBT = 0.3  # past this, as from straight above, heights are not reported
+SLIVER_SHARE = 0.04  # shortest side over longest; an articulated bus has 0.14
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,13 +115,19 @@ def _place(
     course = trace_course(timeline, position_m, metres_per_px, knots.flags == 0)
 
     centre_px = _follow_boxes(samples, timeline, plane.to_image(position_m) - knot_px)
-    size_m[~evidence.firmness.any(axis=(1, 2))] = np.nan
-    if camera.height_doubt > MAX_HEIGHT_DOUBT:
-        size_m[:, 2] = np.nan
+    size_m = _reportable(size_m, evidence, camera)
     centre_m, placement = plane.to_ground(centre_px), Placement(plane, camera, course, box_sd_px)
     return GroundTracks(
         samples, plane, timeline, centre_px, centre_m, size_m, class_index, placement
     )
+
+
+def _reportable(size_m: Floats, evidence: SizeEvidence, camera: Camera) -> Floats:
+    """NaN for what was not measured, and for a sliver: its box was on some part of an object."""
+    sides = 3 if camera.height_doubt <= MAX_HEIGHT_DOUBT else 2
+    sliver = size_m[:, :sides].min(axis=1) < SLIVER_SHARE * size_m[:, :sides].max(axis=1)
+    measured = evidence.firmness.any(axis=(1, 2)) & ~sliver
+    return np.where(measured[:, None] & (np.arange(3) < sides), size_m, np.nan)
 
 
 def _follow_boxes(samples: Samples, timeline: Timeline, knot_offset_px: Floats) -> Floats:

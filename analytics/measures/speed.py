@@ -12,6 +12,7 @@ from analytics.measures.ground_course import Course
 from analytics.measures.speed_fit import Marks, fit_speed
 from analytics.measures.speed_marks import (
     CENTRE_DRIFT_SD,
+    PARTIAL_DRIFT_SD,
     Window,
     centre_marks,
     centre_rows,
@@ -53,7 +54,7 @@ def speeds_at(ground: GroundTracks, track_index: Ints, time_s: Floats) -> Speeds
     clock_s = time_s + ground.timeline.shift_s[track_index]
     last_rows = ground.bounds[track_index + 1] - 1
     rows = np.minimum(np.searchsorted(ground.timeline.clock_s, clock_s), last_rows)
-    speed, fit_sd = _measure(ground, placement, clock_s, _rough_speeds(ground, rows)[0])
+    speed, fit_sd = _measure(ground, placement, clock_s, rows)
     calibration_sd = speed * _calibration_error(placement.plane, placement.course, clock_s)
     sd = np.hypot(fit_sd, calibration_sd)
     too_wide = ~_useful(speed, sd)
@@ -109,10 +110,11 @@ def _useful(speed_mps: Floats, sd_mps: Floats) -> Bools:
 
 
 def _measure(
-    ground: GroundTracks, placement: Placement, clock_s: Floats, rough_mps: Floats
+    ground: GroundTracks, placement: Placement, clock_s: Floats, rows: Ints
 ) -> tuple[Floats, Floats]:
     """By the outline; by the centre's coarser boxes where that is hidden, faint or in doubt."""
     speed, sd = _fit(ground, placement, clock_s, outline_rows, outline_marks)
+    rough_mps, _ = _rough_speeds(ground, rows)
     agrees = np.isclose(speed, rough_mps, rtol=_ROUGH_SHARE, atol=_ROUGH_MPS)
     weak = np.flatnonzero(~(agrees & (sd < CENTRE_DRIFT_SD * speed)))
     other, other_sd = _fit(ground, placement, clock_s[weak], centre_rows, centre_marks)
@@ -121,7 +123,9 @@ def _measure(
     conflict = np.where(gap > _CONFLICT_SIGMAS * np.hypot(sd[weak], other_sd), gap / 2, 0)
     better = np.isnan(sd[weak]) | (other_sd < sd[weak])
     speed[weak] = np.where(better, other, speed[weak])
-    sd[weak] = np.hypot(np.where(better, other_sd, sd[weak]), conflict)
+    unsized = np.isnan(ground.size_m[ground.track_index[rows[weak]], 0])
+    doubt = np.hypot(conflict, unsized * PARTIAL_DRIFT_SD * speed[weak])
+    sd[weak] = np.hypot(np.where(better, other_sd, sd[weak]), doubt)
     return speed, sd
 
 

@@ -16,9 +16,11 @@ MAX_SIGHTINGS = 24  # of each mark
 # For the left end, the lowest corner and the right end. Blur rounds a corner, but not an edge.
 OUTLINE_SHIFT_SD_PX = np.array([0.7, 0.3, 0.7])
 OUTLINE_DRIFT_SD = np.array([0.006, 0.004, 0.006])
+BEND_DRIFT_SD = 0.02  # for each radian: in a bend, other corners take over as the outermost
 CORNER_RADIUS_M, CORNER_RADIUS_SD_M = 0.25, 0.25  # from a lorry's square corner to a car's nose
 CENTRE_DRIFT_SD = 0.02
-MERGED_DRIFT_SD = 0.15  # a box that shares its blob throughout may be on any part of the vehicle
+# A box that shares its blob throughout, or that no block fits, may be on any part of the vehicle.
+PARTIAL_DRIFT_SD = 0.15
 # From straight above, the box's edges are parts of the body, at heights that differ by this much.
 OUTLINE_HEIGHT_SD_M = 0.4
 # An edge that runs along the road says nothing of the distance covered: the sine of their angle.
@@ -71,12 +73,13 @@ def outline_marks(ground: GroundTracks, placement: Placement, window: Window) ->
     # As the view turns, the point that is outermost slides round a rounded corner.
     facing = (a * heading[0] + b * heading[1]) / np.sqrt(a * a + b * b)
     slide = facing - np.sign(facing)
+    bend = np.linalg.norm(heading[..., -1] - heading[..., 0], axis=0)  # about the angle turned
     return Marks(
         time_s=window.time_s,
         along_m=along_m - CORNER_RADIUS_M * slide,
         sd_m=metres_per_px * ground.samples.precision_px[window.rows][:, None],
         flaws_m=[metres_per_px * OUTLINE_SHIFT_SD_PX[:, None], CORNER_RADIUS_SD_M * slide],
-        drift_sd=OUTLINE_DRIFT_SD,
+        drift_sd=np.hypot(OUTLINE_DRIFT_SD, BEND_DRIFT_SD * bend),
     )
 
 
@@ -87,7 +90,7 @@ def centre_marks(ground: GroundTracks, placement: Placement, window: Window) -> 
     filled = ~np.isnan(window.time_s[:, 0])
     merged = filled & (ground.samples.flags[window.rows] & Flag.MERGED != 0)
     merged_share = merged.sum(axis=1) / np.maximum(filled.sum(axis=1), 1)
-    drift_sd = CENTRE_DRIFT_SD + MERGED_DRIFT_SD * merged_share**2
+    drift_sd = CENTRE_DRIFT_SD + PARTIAL_DRIFT_SD * merged_share**2
     camera = placement.camera
     x, y = placement.course.position_at(window.moment_s) - placement.plane.origin_m[:, None]
     overhead = (camera.height_m / camera.distance_m(x, y)) ** 4

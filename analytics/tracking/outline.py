@@ -23,7 +23,7 @@ RIM_DEPTH = 0.2
 BEST_PRECISION_PX = 0.15
 
 EVEN = 0.04  # a cast shadow is this even; the shade around a vehicle on a dull day is not
-MIN_SHADOW_AREA = 0.04  # less is only a blurred rim
+MIN_SHADOW_AREA = 0.015  # less is only a blurred rim
 DARKEST_SHADOW = 0.35  # a darker one cannot be told from what is under the vehicle
 MAX_SHADOW_EDGE_PX = 4.0  # a softer edge is a worse mark than the vehicle's own
 # Under a vehicle the sky is hidden as well as the sun, so it is darker there than in the shadow.
