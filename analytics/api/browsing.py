@@ -13,6 +13,7 @@ from analytics.model.table import Table
 
 _STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 900, 1800, 3600, 10_800, 21_600, 86_400)
 _MAX_TIME_CHOICES = 200
+_SAMPLE_MOMENT_S = 3.0  # when both samples have something in view
 _MARGIN_S = 1.0  # shown before a track begins and after it ends
 _RUN_UP_S = 4.0  # shown before the event that the user chose
 
@@ -54,8 +55,7 @@ def track_period(run: Run, track_id: int, event_s: float | None = None) -> tuple
 def sample_picture(sample: Sample) -> bytes:
     from analytics.video.index import index_recording
 
-    recording = index_recording([sample.video])
-    return frame_jpeg(recording, recording.duration_s / 2)
+    return frame_jpeg(index_recording([sample.video]), _SAMPLE_MOMENT_S)
 
 
 def frame_jpeg(recording: Recording, time_s: float) -> bytes:

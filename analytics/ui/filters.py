@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 
 from analytics.api import ReportOptions
 from analytics.api.browsing import time_choices
+from analytics.model.scene import Direction
 from analytics.model.study import Study
 from analytics.model.table import Units
 from analytics.model.tracks import CLASSES
@@ -32,8 +33,15 @@ def choose_filters(study: Study) -> ReportOptions:
         units = choose_units()
         with st.popover("Rules", icon=":material/rule:", help="What counts as what"):
             rules = _road_rules() if on_road else _shop_rules()
-    chosen = {"lines": lines, "direction": direction, "zones": zones, "classes": classes}
-    return replace(options, units=units, **chosen, **rules)
+    return replace(
+        options,
+        lines=lines,
+        direction=direction,
+        zones=zones,
+        classes=classes,
+        units=units,
+        **rules,
+    )
 
 
 def choose_period(study: Study, key: str) -> ReportOptions:
@@ -95,10 +103,10 @@ def _choose_some(label: str, names: Sequence[str], key: str) -> tuple[str, ...]:
     return tuple(chosen)
 
 
-def _choose_direction() -> Any:
+def _choose_direction() -> Direction | None:
     return st.selectbox(
         "Direction",
-        ["forward", "backward"],
+        get_args(Direction),
         index=None,
         placeholder="Both",
         help="Forward is along the line’s arrow.",

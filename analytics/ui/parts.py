@@ -14,6 +14,7 @@ from analytics.render.plotly_figure import PLOTLY_CONFIG, plotly_figure
 from analytics.ui import navigation, shared
 from analytics.ui.words import plain
 
+_WARNINGS_SHOWN = 4
 _MOST_CHARTS = 12  # a scene with dozens of zones would otherwise stall the browser
 
 
@@ -23,9 +24,9 @@ def show_error(error: object) -> None:
 
 def show_warnings(warnings: Sequence[str]) -> None:
     """The first few in full view, since a recording of many files can have hundreds."""
-    for warning in warnings[:2]:
-        st.warning(plain(shared.in_app_words(warning)), icon=":material/warning:")
-    if rest := warnings[2:]:
+    if first := [plain(shared.in_app_words(warning)) for warning in warnings[:_WARNINGS_SHOWN]]:
+        st.warning("  \n".join(first), icon=":material/warning:")
+    if rest := warnings[_WARNINGS_SHOWN:]:
         with st.expander(f"More warnings ({len(rest)})", icon=":material/warning:"):
             st.text("\n".join(map(shared.in_app_words, rest)))
 

@@ -23,4 +23,4 @@ def in_app_words(message: object) -> str:
     """A message without the folders that uploads are kept in, or the command line's options."""
     folder = re.escape(str(workspace().data_folder) + os.sep)
     text = re.sub(folder + r"\w+[/\\][0-9a-f]{32}[/\\]", "", str(message))
-    return re.sub(r"with --fps[^.]*", "as the frame rate of a new study", text)
+    return re.sub(r"with --fps[^.]*", "under Frame rate, above", text)

@@ -8,12 +8,13 @@ import pyarrow as pa
 import streamlit as st
 
 from analytics.export.tables import table_text
-from analytics.model.table import Column, Table
+from analytics.model.table import Table
 from analytics.ui.parts import show_terms
 from analytics.ui.routes.downloads import file_name
 from analytics.ui.words import plain
 
 _HEADER_PX, _ROW_PX = 38, 35
+_MARGIN_PX, _CHARACTER_PX, _WIDEST_COLUMN_PX = 28, 7, 700
 # A table of more columns than fit the page, and only a few rows, is easier to read on its side.
 _MOST_COLUMNS_ABREAST = 12
 _MOST_ROWS_SIDEWAYS = 6
@@ -30,9 +31,10 @@ def show_table(table: Table, key: str, *, clickable: bool = False, rows: int = 1
         pa.table({name: _cells(table, name) for name in table.fields}),
         key=key,
         hide_index=True,
+        width="stretch" if clickable else "content",
         height="content" if len(table) <= rows else _HEADER_PX + _ROW_PX * rows,
         placeholder="–",
-        column_config={name: _column_config(column) for name, column in table.fields.items()},
+        column_config={name: _column_config(table, name) for name in table.fields},
         on_select="rerun" if clickable else "ignore",
         selection_mode="single-cell",
     )
@@ -64,16 +66,20 @@ def show_table_footer(table: Table, key: str) -> None:
 
 
 def _for_people(table: Table) -> Table:
-    """Without pixel positions or blank text, and with bins named by the clock if there is one."""
-    names = [
-        name
-        for name, column in table.fields.items()
-        if name not in ("x_px", "y_px") and (column.kind is not str or (table[name] != "").any())
-    ]
+    """Without columns that say nothing, and with bins named by the clock if there is one."""
+    names = [name for name in table.fields if len(table) == 0 or _has_values(table, name)]
+    if "x_m" in names or "track_id" in names:
+        names = [name for name in names if name not in ("x_px", "y_px")]
     if {"local_time", "start_s", "observed_percent"} <= set(names):
         kept = [name for name in names if name not in ("local_time", "end_s")]
         names = ["local_time" if name == "start_s" else name for name in kept]
     return table.select(*names)
+
+
+def _has_values(table: Table, name: str) -> bool:
+    values = table[name]
+    known = values != "" if table.column(name).kind is str else values == values  # NaN is not
+    return bool(known.any())
 
 
 def _cells(table: Table, name: str) -> pa.Array:
@@ -84,12 +90,16 @@ def _cells(table: Table, name: str) -> pa.Array:
     return pa.array(table.values(name))
 
 
-def _column_config(column: Column) -> Any:
+def _column_config(table: Table, name: str) -> Any:
+    column = table.column(name)
     heading, meaning = column.heading, plain(column.meaning)
     if column.kind in (int, float):
         decimals = column.decimals if column.kind is float else 0
         return st.column_config.NumberColumn(heading, help=meaning, format=f"%.{decimals}f")
-    return st.column_config.Column(heading, help=meaning)
+    # The grid sizes a column by its usual text, and would cut off the one long name.
+    texts = {heading, *table[name].tolist()} if column.kind is str else {heading}
+    width_px = min(_MARGIN_PX + _CHARACTER_PX * max(map(len, texts)), _WIDEST_COLUMN_PX)
+    return st.column_config.Column(heading, help=meaning, width=width_px)
 
 
 def _show_sideways(table: Table, key: str) -> None:

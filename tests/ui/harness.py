@@ -126,6 +126,11 @@ def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
+def select(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+
+
 def upload(page, files):
     page.locator(".zone ~ input[type=file]").set_input_files(files)
 

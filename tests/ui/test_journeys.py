@@ -2,7 +2,9 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -10,6 +12,7 @@ from analytics.api import Workspace
 from analytics.simulation.roads import passing, road
 from analytics.simulation.truth import true_crossings, true_visits
 from analytics.simulation.vehicles import vehicle
+from tests.detection.onnx_files import constant_model
 from tests.ui import harness
 from tests.ui.harness import choose_tool, click_picture, headline, open_tab, press
 
@@ -136,6 +139,29 @@ def test_a_bad_file_is_refused_with_its_cause_and_leaves_nothing(
     expect(page.locator(".notice.bad")).to_contain_text(causes)
     assert len(app_workspace.runs()) == runs_before
     assert list(app_workspace.data_folder.rglob("not*.mp4")) == []
+
+
+def test_the_choices_of_a_new_study_reach_its_run(page, app, app_run, tmp_path):
+    workspace, facts = app_run.workspace, app_run.facts()
+    workspace.save_scene("Bridge", app_run.scene(), facts.size_px)
+    constant_model(tmp_path / "mine.onnx", (1, 3, 64, 64), np.zeros((1, 84, 84), np.float32))
+    harness.visit(page, app.url + "/new")
+    page.get_by_text("Traffic", exact=True).click()
+    harness.select(page, "Scene", "Bridge")
+    page.get_by_text("Frame rate, tracker and detector").click()
+    page.get_by_role("spinbutton", name="Frame rate").fill("20")
+    harness.select(page, "Tracker", "Collins")
+    page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(tmp_path / "mine.onnx")
+    expect(page.get_by_text("The detector is ready")).to_be_visible()
+    harness.upload(page, facts.files)
+    expect(page).to_have_title("Results · Groundtrace")
+
+    run = workspace.run(workspace.runs()[0].id)
+    settings = run.facts().settings
+    assert (settings.tracker, settings.frame_rate_hz) == ("collins", 20)
+    assert Path(settings.detector_path).read_bytes() == (tmp_path / "mine.onnx").read_bytes()
+    assert run.scene().lines == app_run.scene().lines
+    run.delete()
 
 
 def test_a_reload_in_mid_analysis_loses_nothing(page, app, app_workspace, traffic_run, tmp_path):

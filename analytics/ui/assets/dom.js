@@ -49,7 +49,8 @@ export const UNREACHABLE = "Groundtrace is not answering. Check that it is still
 
 /** The server's own explanation of a failed request. */
 export function explain(status, text) {
-  return status === 401 ? "You have been signed out. Reload the page to sign in again." : text;
+  if (status === 401) return "You have been signed out. Reload the page to sign in again.";
+  return status === 500 ? "Something went wrong. The window in which Groundtrace was started has the details." : text;
 }
 
 /** Like fetch, but any failure is an Error whose message is for the user. */

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -14,7 +14,6 @@ from analytics.api import InputError, Run, StorageError
 from analytics.model.scene_file import MAX_SCENE_BYTES
 from analytics.ui import shared
 
-Value = TypeVar("Value")
 Handler = Callable[[Request], Awaitable[Response]]
 RunHandler = Callable[[Run, Request, bytes], Response]
 
@@ -47,10 +46,10 @@ def run_url(run: Run) -> str:
     return f"/api/runs/{run.id}"
 
 
-def parameter(request: Request, name: str, kind: type[Value] | Any, default: Any = ...) -> Value:
+def parameter(request: Request, name: str, kind: Any, default: object = ...) -> Any:
     """A value from the address. It is required unless it has a default."""
     if name not in request.query_params and default is not ...:
-        return default  # type: ignore[no-any-return]
+        return default
     try:
         return TypeAdapter(kind).validate_python(request.query_params.get(name))
     except ValidationError as error:

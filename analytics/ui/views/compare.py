@@ -1,6 +1,7 @@
 """Two studies, or two periods of one, side by side."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -36,7 +37,7 @@ def show() -> None:
         parts.empty_state("Both sides are the same", advice)
         return
     with st.container(horizontal=True):
-        chosen = {
+        chosen: dict[str, Any] = {
             "units": choose_units(),
             "activity": choose_activity() if kind == "retail" else "all",
         }
@@ -56,10 +57,6 @@ def _show_comparison(
     before: Run, after: Run, before_options: ReportOptions, after_options: ReportOptions
 ) -> None:
     sides = study_of(before), study_of(after), before_options, after_options
-    table = compare(*sides)
-    tables.show_table(table, "comparison", rows=15)
-    tables.show_table_footer(table, "comparison")
-    parts.show_charts(comparison_charts(*sides), "comparison-charts")
     if sides[1].scene.kind == "retail":
         st.subheader("Where people spent their time", anchor=False)
         calibrated = all(study.scene.calibration for study in sides[:2])
@@ -67,3 +64,7 @@ def _show_comparison(
         pictures = evidence.compared_heatmaps(before, after, *sides[2:], from_above=above)
         for column, picture, side in zip(st.columns(2), pictures, ("Before", "After"), strict=True):
             column.image(picture, side, width="stretch", alt=f"The heatmap {side.lower()}")
+    table = compare(*sides)
+    tables.show_table(table, "comparison", rows=15)
+    tables.show_table_footer(table, "comparison")
+    parts.show_charts(comparison_charts(*sides), "comparison-charts")

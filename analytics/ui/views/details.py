@@ -2,7 +2,7 @@
 
 import functools
 import zoneinfo
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 import streamlit as st
@@ -60,13 +60,18 @@ def _show_form(run: Run, facts: RunFacts) -> None:
             placeholder="Type a city, such as London",
             help="Needed if the clocks change during the recording, or the file’s time is in UTC.",
         )
-        st.caption("With a start time, charts show the clock, and bins start on the quarter hour.")
+        if facts.start_time and facts.start_time.tzinfo and not facts.time_zone:
+            st.caption(
+                f"This time is in {facts.start_time:%Z}. Choose a zone for the site’s clock."
+            )
+        else:
+            st.caption("With a start time, charts show the clock, and bins follow it.")
         pressed = st.form_submit_button("Save", type="primary")
     if st.session_state.pop("details-saved", False):
         st.success("Saved.")
     if pressed:
         try:
-            typed = _start_time(day and day.isoformat(), time.strip())
+            typed = _start_time(day, time.strip())
             # A time that was not touched keeps its offset, and so moves with a new zone.
             changed = None if typed == start else typed or ""
             run.describe(name=name, notes=notes, start_time=changed, time_zone=zone or "")
@@ -77,7 +82,7 @@ def _show_form(run: Run, facts: RunFacts) -> None:
             st.rerun()
 
 
-def _start_time(day: str | None, time: str) -> datetime | None:
+def _start_time(day: date | None, time: str) -> datetime | None:
     if not day and not time:
         return None
     for pattern in ("%H:%M:%S", "%H:%M", "%H.%M", "%I:%M%p", "%I:%M:%S%p"):

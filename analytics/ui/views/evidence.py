@@ -7,7 +7,8 @@ import streamlit as st
 from analytics.api import ReportOptions, Run, browsing
 from analytics.measures.reports import reports_for
 from analytics.model.table import Table
-from analytics.render.chart import Plot, Series
+from analytics.render import theme
+from analytics.render.chart import Plot
 from analytics.render.chart_data import Subject
 from analytics.render.plotly_figure import plotly_figure
 from analytics.ui import parts, tables
@@ -58,16 +59,15 @@ def _show_chosen(run: Run, options: ReportOptions) -> None:
     else:
         period_s = options.start_s, min(options.end_s, run.facts().duration_s)
     screen = st.container()
-    if require_footage(run):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            blur = st.toggle("Blur faces and plates", True, key="blur", width="stretch")
-            url = clip_url(run, track_id, blur=blur, units=options.units)
-            if track_id:
-                st.button("Whole footage", on_click=_choose, args=({},), type="tertiary")
-        with screen:
-            _show_player(run, url, period_s)
     if track_id:
         show_track(run, track_id, options.units)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        blur = st.toggle("Blur faces and plates", True, key="blur", width="stretch")
+        if track_id:
+            st.button("Back to the whole footage", on_click=_choose, args=({},), type="tertiary")
+    with screen:
+        if require_footage(run):
+            _show_player(run, clip_url(run, track_id, blur=blur, units=options.units), period_s)
 
 
 def _show_player(run: Run, url: str, period_s: tuple[float, float]) -> None:
@@ -135,11 +135,18 @@ def _show_dots(run: Run, options: ReportOptions, table: Table, listing: _Listing
         return
     subject = Subject(study_of(run), options)
     axis = subject.time_axis(subject.start_s, subject.end_s)
-    series = Series(listing.title, dots[listing.time], dots[listing.value])
-    figure = plotly_figure(
-        Plot("", "", "steps", [series], axis, dots.column(listing.value).heading)
+    column = dots.column(listing.value)
+    figure = plotly_figure(Plot("", "", "steps", [], axis, column.heading))
+    figure.add_scatter(
+        x=dots[listing.time],
+        y=dots[listing.value],
+        customdata=dots["track_id"],
+        mode="markers",
+        marker={"size": 9, "color": theme.PRIMARY, "opacity": 0.8},
+        cliponaxis=False,
+        unselected={"marker": {"opacity": 0.35}},
+        hovertemplate=f"Track %{{customdata}}: <b>%{{y:.1f}} {column.unit}</b><extra></extra>",
     )
-    figure.update_traces(mode="markers", marker={"size": 9, "opacity": 0.8})
     figure.update_layout(height=210, margin_t=8, showlegend=False, dragmode=False)
     state = parts.show_figure(figure, key, on_select="rerun", selection_mode="points")
     if len(dots) == _MOST_DOTS:

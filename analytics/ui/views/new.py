@@ -1,5 +1,6 @@
 """Adding footage. The analysis starts as soon as the files have arrived and the kind is known."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -43,16 +44,26 @@ def show() -> None:
         )
         choices = _choose_details(kind)
         st.markdown("**2\\. Add the footage.** The analysis starts by itself.")
-        key = f"upload-{st.session_state.get('uploads_dropped', 0)}"
-        if files := mount("upload", key=key, data={"advice": _DROP_ADVICE}, reports="files"):
+        files = mount("upload", key=_upload_key(), data={"advice": _DROP_ADVICE}, reports="files")
+        if files and files["accepted"] and not files["busy"]:
             _continue(files, kind, choices)
+            return
+        st.session_state["refusal"] = ""
+        if files and files["busy"]:
+            st.caption("Stay on this page until the files have arrived.")
+
+
+def _upload_key() -> str:
+    """A new key gives an empty drop zone."""
+    return f"upload-{st.session_state.get('uploads_dropped', 0)}"
 
 
 def _choose_details(kind: Kind | None) -> dict[str, Any]:
     with st.container(horizontal=True):
         name = st.text_input("Name", placeholder="Optional: the file’s name is used", max_chars=200)
         scene = _choose_scene(kind)
-    with st.expander("Frame rate, tracker and detector"):
+    needs_rate = "frame rate" in st.session_state.get("refusal", "")
+    with st.expander("Frame rate, tracker and detector", expanded=needs_rate):
         left, right = st.columns(2)
         frame_rate_hz = left.number_input(
             "Frame rate (frames a second)",
@@ -98,16 +109,23 @@ def _choose_detector() -> Path | None:
     right.file_uploader("Add a detector", "onnx", key="detector-file", on_change=_add_detector)
     if refusal := st.session_state.get("detector-refusal"):
         show_error(refusal)
+    elif st.session_state.get("detector-file"):
+        right.caption("The detector is ready, and is kept for later studies.")
     return left.selectbox(
         "Detector",
         intake.detectors(shared.workspace()),
         index=None,
-        format_func=lambda path: path.name,
+        format_func=_detector_label,
         placeholder="None",
         key="detector",
         help="Your own YOLOX or Ultralytics file. It is slower, but tells cars from vans, and "
         "people in a crowd apart. None is needed.",
     )
+
+
+def _detector_label(path: Path) -> str:
+    """With the time, because a retrained model often keeps its file's name."""
+    return f"{path.name} (added {datetime.fromtimestamp(path.stat().st_mtime):%d %b %Y, %H:%M:%S})"
 
 
 def _add_detector() -> None:
@@ -121,23 +139,17 @@ def _add_detector() -> None:
 
 
 def _continue(files: dict[str, Any], kind: Kind | None, choices: dict[str, Any]) -> None:
-    if files["busy"]:
-        st.caption("Stay on this page until the files have arrived.")
-        return
-    if not files["accepted"]:
-        return
     if kind is None:
         st.info("Now choose Traffic or Shop above, and the analysis will start.")
         return
-    refusal_key = f"refusal-{files['id']}"
-    if refusal := st.session_state.get(refusal_key):
+    if refusal := st.session_state.get("refusal"):
         show_error(refusal)
     if (refusal or files["refused"]) and not _confirmed(files, retry=bool(refusal)):
         return
     try:
         _start(files, kind, choices)
     except InputError as error:
-        st.session_state[refusal_key] = str(error)
+        st.session_state["refusal"] = str(error)
         st.rerun()
 
 

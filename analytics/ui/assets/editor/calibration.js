@@ -12,7 +12,7 @@ const AXES = { latlon: ["latitude", "longitude"], lonlat: ["longitude", "latitud
 
 export function calibrationPanel(editor) {
   const { way, points } = editor.draft;
-  const clear = () => editor.change((draft) => (draft.points = []));
+  const clear = () => editor.change((draft) => Object.assign(draft, { points: [], northUp: false }));
   return [
     tabs(WAYS, way, (chosen) => chosen !== way && editor.change((draft) => changeWay(draft, chosen))),
     way === "rectangle" ? rectangleFields(editor) : pointFields(editor),
@@ -49,6 +49,7 @@ function pasteBox(editor) {
       const count = Math.max(images.length, table.ground.length);
       draft.points = Array.from({ length: count }, (_, index) => ({ image: images[index] ?? null, ground: table.ground[index] ?? [null, null] }));
       draft.unit = table.unit ?? draft.unit;
+      draft.northUp = false;
     });
   });
   return html("details", {}, html("summary", {}, "Paste from a spreadsheet"),

@@ -15,6 +15,7 @@ export function fromScene(scene) {
   return {
     way: isRectangle || points.length === 0 ? "rectangle" : "points",
     unit: "metres",
+    northUp: scene.calibration?.north_up ?? false, // metres that were made from degrees
     width: isRectangle ? width : null,
     length: isRectangle ? length : null,
     points,
@@ -51,10 +52,10 @@ export function calibrationNeeds({ way, points, width, length }) {
   return points[index].image ? `Give the coordinates of point ${index + 1}.` : `Click point ${index + 1} in the picture.`;
 }
 
-function calibration({ way, unit, points, width, length }) {
+function calibration({ way, unit, northUp, points, width, length }) {
   if (way === "points") {
     const known = points.filter(isKnown);
-    return known.length >= MIN_POINTS ? { unit, points: known } : null;
+    return known.length >= MIN_POINTS ? { unit, north_up: northUp, points: known } : null;
   }
   const complete = points.length === MIN_POINTS && width > 0 && length > 0;
   return complete ? { unit, rectangle: { image: points.map((point) => point.image), width, length } } : null;
