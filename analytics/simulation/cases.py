@@ -81,9 +81,9 @@ def behind_a_pole() -> Simulation:
 
 def lorry_hides_car() -> Simulation:
     """The lorry overtakes on the near side, and hides the car for about a second."""
-    car = vehicle("car", passing("window", "eastbound", 25, 4.5, aside_m=3.0))
-    lorry = vehicle("truck", passing("window", "eastbound", 43, 4.5), PAINTS[4])
-    return road("window", duration_s=9, actors=[car, lorry])
+    car = vehicle("car", passing("window", "eastbound", 12, 6, aside_m=3.0))
+    lorry = vehicle("truck", passing("window", "eastbound", 30, 6), PAINTS[4])
+    return road("window", duration_s=12, actors=[car, lorry])
 
 
 def road_coloured_car() -> Simulation:

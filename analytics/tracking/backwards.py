@@ -20,6 +20,7 @@ _THINNED_STEP_S = 2.0
 _MOST_THINNED = 100
 _GIVE_UP_S = 0.8
 _SMALLEST_EXTENT_PX = 6
+_LEAST_CONTRAST = 18  # grey levels; a plainer object matches any patch of road
 _SURE_LIKENESS = 0.72  # enough to believe in an object that the mask does not show
 
 
@@ -98,7 +99,9 @@ def _look_back(earlier: Track, track: Track, moment: Moment) -> Source | None:
     silhouette.place(view.yuv, view.mask, cells, boxes, priors)
     visible, _, likeness, crowded, inside = silhouette.assess(view.yuv, view.mask, cells, boxes)[-1]
     in_mask = visible > 0.35 and likeness > 0.45
-    if inside < 0.3 or not (in_mask or (likeness > _SURE_LIKENESS and crowded < 0.3)):
+    # What waited long enough is part of the background, but only on the spot where it set off.
+    waiting = share_inside(box, track.steps[0].box) > 0.3 and track.cells[0].std() > _LEAST_CONTRAST
+    if inside < 0.3 or not (in_mask or (waiting and likeness > _SURE_LIKENESS and crowded < 0.3)):
         return None
     x, y = Box(*boxes[-1].tolist()).centre
     earlier.x.correct(x, 0.05 * earlier.extent)

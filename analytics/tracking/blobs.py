@@ -28,6 +28,12 @@ class Blobs:
     def box(self, index: int) -> Box:
         return Box(*self.boxes[index].tolist())
 
+    def patch(self, index: int) -> Image:
+        """Within a blob's box, 1 for its pixels and 0 for the rest."""
+        left, top, right, bottom = self.boxes[index].astype(int)
+        own: Image = (self.labels[top:bottom, left:right] == index + 1).view(np.uint8)
+        return own
+
     def pixels_inside(self, boxes: Floats) -> Floats:
         """(boxes, blobs): how many of each blob's pixels lie inside each box."""
         counts = np.zeros((len(boxes), len(self) + 1))

@@ -79,19 +79,26 @@ def _mean_inside(
 
 @kernel
 def _score(
-    sums: Floats, left: float, top: float, width: float, height: float, least: float
+    sums: Floats, left: float, top: float, width: float, height: float, lean: float, least: float
 ) -> float:
     """1 for a perfect figure. Scores that cannot reach `least` are not finished."""
     earned = possible = 0.0
     for part in BODY:
         weight = part[4] * (part[2] - part[0]) * (part[3] - part[1])
-        earned += weight * _mean_inside(sums, part, left, top, width, height)
+        earned += weight * _mean_inside(
+            sums, part, left + lean * height * (1 - part[1] - part[3]) / 2, top, width, height
+        )
         possible += weight
     score = earned / possible
     for part in _SURROUND:
         if score < least:
             break
-        score -= part[4] * max(_mean_inside(sums, part, left, top, width, height), 0.0)
+        score -= part[4] * max(
+            _mean_inside(
+                sums, part, left + lean * height * (1 - part[1] - part[3]) / 2, top, width, height
+            ),
+            0.0,
+        )
     return score
 
 
@@ -112,7 +119,7 @@ def _scan_sizes(mask: Image, sums: Floats) -> list[tuple[float, float, float, fl
                     width = aspect * height
                     # Of two fits alike, the wider has left less of the body out.
                     score = _score(
-                        sums, x + 0.5 - width / 2, top, width, height, best - 0.1
+                        sums, x + 0.5 - width / 2, top, width, height, 0.0, best - 0.1
                     ) + 0.2 * min(aspect - 0.4, 0.05)
                     if score > best:
                         best, best_width = score, width
@@ -152,7 +159,7 @@ def _apart(boxes: Floats) -> list[int]:
 def _scan_places(
     sums: Floats, corner: tuple[int, int], middles: Floats, model: Floats, least_score: float
 ) -> tuple[float, float, float, float, float]:
-    per_column, per_row, offset, aspect, least_height = model[:5]
+    per_column, per_row, offset, aspect, least_height, lean_per_column, upright_column = model
     best, best_gain = (-1.0, 0.0, 0.0, 0.0, 0.0), 0.0
     bottom = middles[1]
     while bottom < corner[1] + 2 * sums.shape[0]:
@@ -168,9 +175,13 @@ def _scan_places(
             height = max(per_column * x + per_row * bottom + offset, 1.0)
             width = aspect * height
             left, top = x - width / 2, bottom - height
-            score = _score(sums, left - corner[0], top - corner[1], width, height, least_score)
+            lean = lean_per_column * (x - upright_column)
+            score = _score(
+                sums, left - corner[0], top - corner[1], width, height, lean, least_score
+            )
             # Under a low camera a small, far person fits inside any near one: prefer the larger.
             gain = (score - least_score + 0.1) * height**1.5
             if score > least_score and gain > best_gain:
-                best, best_gain = (score, left, top, left + width, bottom), gain
+                half = np.hypot(aspect, lean) * height / 2
+                best, best_gain = (score, x - half, top, x + half, bottom), gain
     return best

@@ -8,12 +8,13 @@ from analytics.model.arrays import Floats
 from analytics.model.box import Size
 from analytics.model.kernel import kernel
 from analytics.model.settings import Kind
-from analytics.model.tracks import CLASSES, Flag, Samples, Source
+from analytics.model.tracks import CLASSES, CUT, Flag, Samples, Source
 from analytics.tracking.boxes import centres, extents, sizes
 from analytics.tracking.tracklet import TRAITS, Tracklet
 
 _LEAST_SAMPLES = 4
 _LEAST_TRAVEL = 0.7  # in the object's own extents
+_GLIMPSE_S = 0.5  # something never wholly in the picture must last longer
 _SURE_DETECTION = 0.4  # the mean score over all looks at which even a still object is believed
 _SMOOTHING_S = {"retail": 0.3, "traffic": 0.12}
 _UPRIGHT = 1.7  # height over width from which an object in traffic is given a head
@@ -40,6 +41,8 @@ def objects_among(tracklets: list[Tracklet]) -> list[Tracklet]:
 
 
 def _travels(samples: Samples) -> bool:
+    if (samples.flags & CUT).all() and np.ptp(samples.time_s) < _GLIMPSE_S:
+        return False
     boxes = samples.box_px
     # Both of a pair of edges must move: a patch that grows or shrinks is not travelling.
     travel = np.minimum(np.ptp(boxes[:, :2], axis=0), np.ptp(boxes[:, 2:], axis=0))

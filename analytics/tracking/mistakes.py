@@ -69,7 +69,7 @@ def _carried(samples: Samples, host: Tracklet) -> Floats:
     """For each sample, whether it touches the larger `host` and keeps its place beside it."""
     boxes, theirs = samples.box_px, host.boxes_at(samples.time_s)
     scale_px = extents(theirs)[:, None]
-    touching = shared_areas(boxes, theirs + 0.2 * scale_px * [-1, -1, 1, 1]) > 0
+    touching = shared_areas(boxes, theirs + 0.5 * scale_px * [-1, -1, 1, 1]) > 0
     touching &= (samples.time_s >= host.start_s) & (samples.time_s <= host.end_s)
     touching &= extents(boxes) < 0.9 * scale_px[:, 0]
     if touching.sum() < 3:

@@ -54,16 +54,19 @@ def _basins(
     basins = np.zeros(height * width, np.int32)
     parents, peaks = np.zeros(height * width, np.int32), np.zeros(height * width, np.float32)
     count = 0
+    steps = (-1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1)
     for at in deepest_first:
         if levels[at] == 0:
             break
         least = max(least_top + (least_bottom - least_top) * (at // width) / height, 1.5)
-        own = 0
-        for step in (-1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1):
+        uphill = at
+        for step in steps:
+            if basins[at + step] and (uphill == at or levels[at + step] > levels[uphill]):
+                uphill = at + step
+        own = _root(parents, basins[uphill])
+        for step in steps:
             other = _root(parents, basins[at + step])
-            if own == 0:
-                own = other
-            elif other != 0 and other != own:
+            if other != 0 and other != own:
                 thick, thin = (own, other) if peaks[own] >= peaks[other] else (other, own)
                 if peaks[thin] < least or levels[at] > _NECK * peaks[thin]:
                     parents[thin] = own = thick

@@ -85,6 +85,10 @@ class People:
         born: list[Box] = []
         for index in np.flatnonzero(left_over > 12):
             blob = blobs.box(index)
+            if left_over[index] < 0.6 * blobs.areas[index] and _is_one_person(
+                situation, index, sizes
+            ):
+                continue
             if left_over[index] > 0.12 * sizes.area_at(blob.centre[0], blob.top + blob.height / 2):
                 found = _people_in(situation.view.mask, blob, sizes, taken + born)
                 untouched = left_over[index] == blobs.areas[index]
@@ -101,20 +105,24 @@ def _whole_people(situation: Situation) -> dict[int, Box]:
         return {}
     inside = blobs.pixels_inside(situation.boxes)
     mains = inside.argmax(axis=1).tolist()
-    cut = cut_edges(blobs.boxes, situation.view.size).any(axis=1)
-    whole = {}
-    for index, main in enumerate(mains):
-        blob = blobs.box(main)
-        usual = sizes.height_at(blob.centre[0], blob.bottom)
-        if (
-            mains.count(main) == 1
-            and inside[index, main] > 0.25 * blobs.areas[main]
-            and not cut[main]
-            and 0.82 < blob.height / usual < 1.18
-            and 0.6 < blob.width / usual / sizes.aspect < 1.4
-        ):
-            whole[index] = blob
-    return whole
+    return {
+        index: blobs.box(main)
+        for index, main in enumerate(mains)
+        if mains.count(main) == 1
+        and inside[index, main] > 0.25 * blobs.areas[main]
+        and _is_one_person(situation, main, sizes)
+    }
+
+
+def _is_one_person(situation: Situation, index: int, sizes: SizeModel) -> bool:
+    blob = situation.blobs.box(index)
+    x = blob.centre[0]
+    usual = sizes.height_at(x, blob.bottom)
+    return (
+        0.82 < blob.height / usual < 1.18
+        and 0.6 < blob.width / usual / sizes.aspect_at(x) < 1.4
+        and not cut_edges(situation.blobs.boxes[index], situation.view.size).any()
+    )
 
 
 def _is_short_person(situation: Situation, index: int, sizes: SizeModel, born: list[Box]) -> bool:
@@ -160,8 +168,9 @@ def _settle(track: Track, fit: Box, free: Box, sizes: SizeModel | None, toleranc
         track.stature = min(max(track.stature, _STATURES[0]), _STATURES[1])
         # With the horizon at head height, any height fits the model, and it can correct nothing.
         height += 0.2 * max(1 - sizes.per_row, 0.1) * (track.stature * usual - height)
-        width += 0.08 * (sizes.aspect * height - width)
-        width = min(max(width, 0.7 * sizes.aspect * height), 1.45 * sizes.aspect * height)
+        usual_width = sizes.aspect_at(x) * height
+        width += 0.08 * (usual_width - width)
+        width = min(max(width, 0.7 * usual_width), 1.45 * usual_width)
     track.width, track.height = width, height
 
 

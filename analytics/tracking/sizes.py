@@ -6,19 +6,18 @@ belongs to the single objects.
 """
 
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
 from analytics.model.settings import Kind
-from analytics.tracking.blobs import cut_edges, find_blobs
-from analytics.tracking.boxes import centres, sizes
-from analytics.tracking.figures import plain_figures
+from analytics.tracking.blobs import cut_edges
+from analytics.tracking.boxes import sizes
+from analytics.tracking.specimens import Specimens, lone_people, solid_blobs
 
 SMALLEST_HEIGHT_PX = 4.0
-_LEAST_AREA_PX = 24
-_LEAST_FILL = 0.5  # sparser blobs are groups, foliage or edges
 _LEAST_SIGHTINGS = 5
 _MOST_SIGHTINGS = 1500
 _CELL_PX = 6  # sightings alike in place and size count once, so a stayer cannot outvote the rest
@@ -31,7 +30,7 @@ _SPREAD = {"retail": 0.09, "traffic": 0.2}
 _STEEPEST = {"retail": 1.25, "traffic": 0.8}  # height per row; 1 is a camera at the objects' height
 
 
-_Sightings = dict[tuple[int, ...], list[float]]  # a box and its vote, by the box's cell
+_Sightings = dict[tuple[int, ...], list[float]]  # a box, its vote and its lean, by the box's cell
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +40,12 @@ class SizeModel:
     offset_px: float
     aspect: float  # width over height
     least_height_px: float  # far below the objects that were seen, the line is not to be trusted
+    lean_per_column: float = 0.0  # how far a head is to the right of the feet, in heights
+    upright_column: float = 0.0
+
+    def aspect_at(self, x: float) -> float:
+        lean = self.lean_per_column * (x - self.upright_column)
+        return hypot(self.aspect, lean)
 
     def height_at(self, x: float, bottom: float) -> float:
         height = self.per_column * x + self.per_row * bottom + self.offset_px
@@ -62,8 +67,9 @@ class SizeLearner:
     def observe(self, mask: Image) -> None:
         if self._detected >= _ENOUGH_DETECTIONS or len(self._sightings) >= _MOST_SIGHTINGS:
             return
-        boxes, plainness = _people(mask) if self._kind == "retail" else _solid_blobs(mask)
-        self._add(self._sightings, boxes, plainness)
+        self._add(
+            self._sightings, lone_people(mask) if self._kind == "retail" else solid_blobs(mask)
+        )
 
     def observe_detections(self, boxes: Floats, scores: Floats) -> None:
         chosen = (scores > 0.5) & ~cut_edges(boxes, self._picture).any(axis=1)
@@ -71,55 +77,30 @@ class SizeLearner:
             self._sightings, self._fitted_count = self._by_detector, 0
         self._detected += int(chosen.sum())
         if len(self._by_detector) < _MOST_SIGHTINGS:
-            self._add(self._by_detector, boxes[chosen], scores[chosen])
+            self._add(
+                self._by_detector, Specimens(boxes[chosen], scores[chosen], 0 * scores[chosen])
+            )
 
-    def _add(self, sightings: _Sightings, boxes: Floats, trust: Floats) -> None:
-        """`trust` says how surely each box is one whole object."""
+    def _add(self, sightings: _Sightings, found: Specimens) -> None:
         # An object falls into many small fragments, so a vote grows with the box's size.
-        votes = trust * sizes(boxes).prod(axis=1) ** _VOTE_POWER[self._kind]
-        for box, vote in zip(boxes.tolist(), votes.tolist(), strict=True):
-            sightings[tuple(int(edge // _CELL_PX) for edge in box)] = [*box, vote]
+        votes = found.trust * sizes(found.boxes).prod(axis=1) ** _VOTE_POWER[self._kind]
+        for row in np.column_stack([found.boxes, votes, found.lean]).tolist():
+            sightings[tuple(int(edge // _CELL_PX) for edge in row[:4])] = row
 
     def model(self) -> SizeModel | None:
         """None until there is enough to go on. Fitted again as the evidence grows."""
         count = len(self._sightings)
         if count >= max(_LEAST_SIGHTINGS, 1.15 * self._fitted_count):
             rows = np.array(list(self._sightings.values()))
-            self._model = fit_sizes(rows[:, :4], rows[:, 4], self._kind, self._picture)
+            self._model = _fit(
+                Specimens(rows[:, :4], rows[:, 4], rows[:, 5]), self._kind, self._picture
+            )
             self._fitted_count = count
         return self._model
 
 
-def _people(mask: Image) -> tuple[Floats, Floats]:
-    """Plain figures, each as tall as its blob where that is little more than the figure.
-
-    Under a ceiling camera people lean outwards, and an upright figure fits only their trunk.
-    """
-    (boxes, plainness), blobs = plain_figures(mask), find_blobs(mask)
-    if not len(boxes):
-        return boxes, plainness
-    inside = blobs.pixels_inside(boxes)
-    blob = inside.argmax(axis=1)
-    whole = blobs.boxes[blob]
-    growth = sizes(whole)[:, 1] / sizes(boxes)[:, 1]
-    grown = (inside.max(axis=1) > 0.6 * blobs.areas[blob]) & (growth < 1.4)
-    grown &= ~cut_edges(whole, Size(*mask.shape[::-1])).any(axis=1)
-    middle, half_width = centres(boxes)[:, 0], growth * sizes(boxes)[:, 0] / 2
-    whole[:, 0], whole[:, 2] = middle - half_width, middle + half_width
-    kept = grown | ~np.isin(blob, blob[grown])  # the rest are limbs and shadows
-    return np.where(grown[:, None], whole, boxes)[kept], plainness[kept]
-
-
-def _solid_blobs(mask: Image) -> tuple[Floats, Floats]:
-    """Blobs that are whole, and as solid as one vehicle."""
-    blobs = find_blobs(mask)
-    fill = blobs.areas / sizes(blobs.boxes).prod(axis=1)
-    whole = ~cut_edges(blobs.boxes, Size(*mask.shape[::-1])).any(axis=1)
-    chosen = whole & (blobs.areas >= _LEAST_AREA_PX) & (fill > _LEAST_FILL)
-    return blobs.boxes[chosen], np.minimum(fill[chosen] - _LEAST_FILL, 0.25)
-
-
-def fit_sizes(boxes: Floats, votes: Floats, kind: Kind, picture: Size) -> SizeModel:
+def _fit(found: Specimens, kind: Kind, picture: Size) -> SizeModel:
+    boxes, votes, lean = found
     widths, heights = sizes(boxes).T
     places = np.column_stack([(boxes[:, 0] + boxes[:, 2]) / 2, boxes[:, 3], np.ones(len(boxes))])
 
@@ -131,11 +112,23 @@ def fit_sizes(boxes: Floats, votes: Floats, kind: Kind, picture: Size) -> SizeMo
     trials = _trial_planes(places, heights, votes, _STEEPEST[kind])
     plane = trials[support(trials).sum(axis=1).argmax()]
     for _ in range(6):
-        plane = _refit(places, heights, support(plane), picture)
+        plane = _refit(places, heights, support(plane), picture, _STEEPEST[kind])
     weights = support(plane)
     aspect = np.percentile(widths / heights, 50, weights=weights, method="inverted_cdf")
     low = np.percentile(heights, 25, weights=weights * heights, method="inverted_cdf")
-    return SizeModel(*plane.tolist(), float(aspect), 0.4 * float(low))
+    # Verticals meet below a camera that looks down, so the lean grows away from the middle.
+    aside = places[:, 0] - picture.width / 2
+    fan = (weights * aside) @ lean / (weights @ (aside**2 + (0.05 * picture.width) ** 2))
+    per_column, per_row, offset_px = plane.tolist()
+    return SizeModel(
+        per_column,
+        per_row,
+        offset_px,
+        float(aspect),
+        0.4 * float(low),
+        float(fan),
+        picture.width / 2,
+    )
 
 
 def _trial_planes(places: Floats, heights: Floats, votes: Floats, steepest: float) -> Floats:
@@ -147,7 +140,9 @@ def _trial_planes(places: Floats, heights: Floats, votes: Floats, steepest: floa
     return np.column_stack([np.zeros(_TRIALS), slopes, heights[a] - slopes * rows[a]])
 
 
-def _refit(places: Floats, heights: Floats, weights: Floats, picture: Size) -> Floats:
+def _refit(
+    places: Floats, heights: Floats, weights: Floats, picture: Size, steepest: float
+) -> Floats:
     """Weighted least squares of relative errors, with slopes held back where data are narrow."""
     weights = weights / heights
     weights /= weights.sum()
@@ -158,5 +153,5 @@ def _refit(places: Floats, heights: Floats, weights: Floats, picture: Size) -> F
         offsets.T * weights @ offsets + stiffness,
         offsets.T * weights @ (heights - mean_height) + stiffness @ [0, _USUAL_SLOPE],
     )
-    slopes[1] = max(slopes[1], 0)
+    slopes[1] = np.clip(slopes[1], 0, steepest)
     return np.append(slopes, mean_height - slopes @ middle)

@@ -51,6 +51,7 @@ class Track:
     cells: Floats = field(default_factory=silhouette.blank)
     steps: list[Step] = field(default_factory=list)
     outlines: dict[float, tuple[Floats, float]] = field(default_factory=dict)  # by time
+    own_bulk: float = 1.0  # its area over the usual one, while whole and alone
     stature: float = 1.0  # its height over the usual one
 
     # What this frame showed.
@@ -63,7 +64,8 @@ class Track:
 
     seen_s: float = -inf
     hidden_s: float = 0.0  # time unseen with nothing in front to explain it
-    alone_s: float = 0.0
+    last_alone_s: float = -inf
+    whole_s: float = 0.0  # time spent alone and wholly in the picture
     travelled: bool = False
     resting_at: Point = (inf, inf)
     resting_since_s: float = 0.0

@@ -12,6 +12,7 @@ from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Flag, Source
 from analytics.tracking import silhouette
 from analytics.tracking.backwards import History
+from analytics.tracking.blobs import cut_edges
 from analytics.tracking.boxes import area, as_array, best_pairs
 from analytics.tracking.detections import Looker
 from analytics.tracking.looks import Looks
@@ -196,14 +197,19 @@ class Tracker:
             cells, boxes = np.stack([t.cells for t in tracks]), as_array(t.box for t in tracks)
             rates = np.array([self._learning(track, view.time_s, elapsed_s) for track in tracks])
             silhouette.learn(view.yuv, view.mask, cells, boxes, rates, self._rules.shape)
-            for track, own, head in zip(tracks, cells, _heads(cells).tolist(), strict=True):
+            cut = cut_edges(boxes, view.size).any(axis=1).tolist()
+            for track, own, head, is_cut in zip(
+                tracks, cells, _heads(cells).tolist(), cut, strict=True
+            ):
                 track.cells = own
                 flags = Flag.MERGED * (not track.alone) + Flag.FEET_HIDDEN * track.feet_hidden
                 source = track.source if track.seen else Source.INTERPOLATED
                 track.steps.append(
                     Step(view.time_s, view.shift_px, track.box, flags, source, track.seen, head)
                 )
-                track.alone_s += elapsed_s * track.alone
+                if track.alone:
+                    track.last_alone_s = view.time_s
+                    track.whole_s += elapsed_s * (not is_cut)
                 if track.seen:
                     weight = 1.0 if track.alone else 0.2
                     track.colour_sum += weight * own

@@ -6,6 +6,7 @@ from math import hypot, isnan
 import cv2
 import numpy as np
 
+from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Image
 from analytics.model.box import Box, Point, Size
 from analytics.tracking import silhouette
@@ -22,7 +23,9 @@ _SMALLEST_SHARE = 0.06  # of the usual vehicle's box: a pedestrian
 _WHOLE_SHARE = 0.35  # from this share a blob may be a vehicle of its own
 _ONE_VEHICLE = 1.3  # a box within this many usual ones may hold just one
 _SUDDEN_GROWTH = 1.45  # a blob that outgrows its track this fast has met something else
+_SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
 _SETTLED_S = 0.5
+_CONVEX = 0.86  # the share of its hull that one vehicle fills
 
 
 class Vehicles:
@@ -55,9 +58,11 @@ class Vehicles:
             riders[own[0]].append(index)
         fragments = {
             index
-            for group in riders.values()
+            for blob, group in riders.items()
             for index in group
-            if len(group) > 1 and not outlined[index] and _is_fragment(situation, index, group)
+            if len(group) > 1
+            and not outlined[index]
+            and _is_fragment(situation, index, group, blob)
         }
         sharing = Counter(own[0] for index, own in parts.items() if index not in fragments)
         edges = free_edges(situation.view.mask, situation.boxes, 0.0).tolist()
@@ -126,8 +131,8 @@ def _gather(boxes: list[Box], model: SizeModel | None) -> list[Box]:
 
 def _left_over(situation: Situation, index: int, taken: list[Box]) -> list[Box]:
     """Solid, vehicle-sized pieces of a blob that lie outside every track."""
-    left, top, right, bottom = (int(edge) for edge in situation.blobs.box(index))
-    rest = (situation.blobs.labels[top:bottom, left:right] == index + 1) * np.uint8(255)
+    left, top = (int(edge) for edge in situation.blobs.box(index)[:2])
+    rest = situation.blobs.patch(index) * np.uint8(FOREGROUND)
     for box in taken:
         a, b, c, d = (round(edge) for edge in box.scaled(1.15))
         rest[max(b - top, 0) : max(d - top, 0), max(a - left, 0) : max(c - left, 0)] = 0
@@ -157,7 +162,7 @@ def _blobs_of_tracks(situation: Situation) -> dict[int, list[int]]:
     return parts
 
 
-def _is_fragment(situation: Situation, index: int, group: list[int]) -> bool:
+def _is_fragment(situation: Situation, index: int, group: list[int], blob: int) -> bool:
     """Whether a track is only a piece of a larger one on the same blob."""
     track = situation.tracks[index]
     box = track.box
@@ -170,9 +175,19 @@ def _is_fragment(situation: Situation, index: int, group: list[int]) -> bool:
         small = area(box) < 0.6 * _usual_area(situation.sizes, box)
         if (together or young) and small and _could_be_one(situation.sizes, box, other.box):
             return True
-        if (young or (together and track.alone_s < _SETTLED_S)) and share_inside(
+        if (young or (together and track.whole_s < _SETTLED_S)) and share_inside(
             box, other.box
         ) > 0.75:
+            return True
+        unproven = min(track.whole_s, other.whole_s) < _SETTLED_S
+        lasting = situation.view.time_s - max(track.last_alone_s, other.last_alone_s) > _SETTLED_S
+        if (
+            together
+            and unproven
+            and lasting
+            and other.speed > 0.3 * other.extent
+            and _is_convex(situation.blobs, blob)
+        ):
             return True
     return False
 
@@ -183,19 +198,44 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
     whole = pieces[0]
     for piece in sorted(pieces[1:], key=area, reverse=True):
         both = union([whole, piece])
-        usual = _usual_area(situation.sizes, both)
         # A pole cuts a vehicle into pieces that line up and nearly touch. Two vehicles draw apart.
-        apart = area(whole) + area(piece) < 0.85 * area(both)
-        if not (apart and area(piece) > _WHOLE_SHARE * usual and area(both) > _ONE_VEHICLE * usual):
+        lined_up = area(whole) + area(piece) > 0.85 * area(both)
+        close = area(both) < 1.15 * area(whole) and area(piece) < _WHOLE_SHARE * _usual_area(
+            situation.sizes, piece
+        )
+        alike = area(piece) > 0.5 * _usual_area(situation.sizes, piece) and not _flush(whole, piece)
+        if close or (lined_up and not alike) or _could_be_one(situation.sizes, whole, piece):
             whole = both
-    settled = situation.view.time_s - track.born_s > _SETTLED_S
-    visible = area(clipped(fit, situation.view.size))
-    limit = _SUDDEN_GROWTH * (2 if any(_cut(fit.scaled(1.2), situation.view.size)) else 1)
-    if settled and area(whole) > max(
-        limit * visible, _ONE_VEHICLE * _usual_area(situation.sizes, whole)
-    ):
-        return None
+    time_s, size = situation.view.time_s, situation.view.size
+    limit = _SUDDEN_GROWTH * (2 if any(_cut(fit.scaled(1.2), size)) else 1)
+    outgrown = area(whole) > max(
+        limit * area(clipped(fit, size)), _ONE_VEHICLE * _usual_area(situation.sizes, whole)
+    )
+    bulk = area(whole) / _usual_area(situation.sizes, whole)
+    if track.whole_s > _SETTLED_S and bulk > max(_SLOW_GROWTH * track.own_bulk, _ONE_VEHICLE):
+        outgrown = True
+    elif not outgrown and not any(_cut(whole, size)):
+        track.own_bulk += (bulk - track.own_bulk) * (0.05 if track.whole_s > _SETTLED_S else 0.5)
+    if outgrown and time_s - track.born_s > _SETTLED_S:
+        # Had it met another vehicle, that one would have shown itself by now.
+        lasting = time_s - track.last_alone_s > _SETTLED_S
+        if not (lasting and _is_convex(situation.blobs, own[0])):
+            return None
+        track.own_bulk = bulk
     return whole
+
+
+def _flush(a: Box, b: Box) -> bool:
+    """Whether two boxes stand side by side with level tops or bottoms, as a pole leaves them."""
+    side_by_side = abs(a.centre[0] - b.centre[0]) > 0.4 * (a.width + b.width)
+    return side_by_side and min(abs(a.top - b.top), abs(a.bottom - b.bottom)) < 0.25 * a.height
+
+
+def _is_convex(blobs: Blobs, index: int) -> bool:
+    outline = max(
+        cv2.findContours(blobs.patch(index), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len
+    )
+    return bool(cv2.contourArea(outline) > _CONVEX * cv2.contourArea(cv2.convexHull(outline)))
 
 
 def _cut(box: Box, size: Size) -> tuple[bool, ...]:
