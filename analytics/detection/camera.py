@@ -33,6 +33,9 @@ CLEAR_MATCH = 0.6
 LEAST_MATCH = 0.3
 # By how much a distant shift must beat the last one, which a repeating pattern cannot.
 LEAD = 0.1
+REFINING_STEPS = 4
+# Keeps the shift in place along a direction that no edge constrains. A good edge counts about 0.1.
+DAMPING = 0.05
 
 f32 = np.float32
 
@@ -55,8 +58,16 @@ class Landmarks:
         self._edges = np.concatenate(found)
         self._weights = np.minimum(np.abs(self._edges[:, 4]), FULL_STEP).astype(f32)
         self._weights /= max(1.0, self._weights.sum())
-        # Lopsided edges put the summit a little off even in the picture that they came from.
-        self._bias_px = self._summit(luma, 1.0, STILL, 1).shift_px
+        x, y, dx, dy, _ = self._edges.T
+        levels = luma.astype(f32)
+
+        def bend(right: int, down: int) -> Floats:
+            ends = levels[y + down - dy, x + right - dx] + levels[y + down + dy, x + right + dx]
+            return np.asarray(levels[y + down, x + right] - ends / 2)
+
+        # How far each edge's middle is from halfway up its step, and how that changes with a shift.
+        slopes = (bend(1, 0) - bend(-1, 0)) / 2, (bend(0, 1) - bend(0, -1)) / 2
+        self._bends = np.column_stack([bend(0, 0), *slopes])
 
     def locate(self, luma: Image, gain: float, last_px: Point) -> View:
         """Find the scene in `luma`, which is `gain` times as bright, within a sway of `last_px`."""
@@ -79,16 +90,14 @@ class Landmarks:
         return far if far.match > max(view.match, LEAST_MATCH) + LEAD else view
 
     def _best(self, luma: Image, gain: float, centre_px: Point, radius: int) -> View:
-        view = self._summit(luma, gain, centre_px, radius)
-        shift = view.shift_px[0] - self._bias_px[0], view.shift_px[1] - self._bias_px[1]
-        return View(settled(shift), view.match)
-
-    def _summit(self, luma: Image, gain: float, centre_px: Point, radius: int) -> View:
         left, top = (round(value) - radius for value in centre_px)
         votes = np.zeros((2 * radius + 1, 2 * radius + 1), f32)
         _vote(luma, self._edges, self._weights, float(gain), left, top, votes)
         _, match, _, (x, y) = cv2.minMaxLoc(votes)
-        return View((left + _vertex(votes[y], x), top + _vertex(votes[:, x], y)), match)
+        shift = _refined(
+            luma, self._edges, self._bends, float(gain), float(left + x), float(top + y)
+        )
+        return View(settled(shift), match)
 
 
 def settled(shift_px: Point) -> Point:
@@ -109,14 +118,6 @@ def steadied(yuv: Image, shift_px: Point, floor: Image) -> Image:
         return yuv
     back = -shift_px[0], -shift_px[1]
     return np.stack([shifted(plane, back, under) for plane, under in zip(yuv, floor, strict=True)])
-
-
-def _vertex(votes: Floats, peak: int) -> float:
-    """The top of the parabola through `peak` and its neighbours."""
-    if not 0 < peak < len(votes) - 1:
-        return float(peak)
-    before, at, after = votes[peak - 1 : peak + 2].tolist()
-    return float(peak + (after - before) / max(2 * (2 * at - before - after), 1e-9))
 
 
 def _steepest_edges(luma: Image, dx: int, dy: int) -> Ints:
@@ -153,3 +154,46 @@ def _vote(
             for i in range(last - first):
                 error = (f32(after[i]) - f32(before[i])) * per_level - f32(1)
                 tally[i] += weight * max(f32(0), f32(1) - f32(2) * error * error)
+
+
+@kernel
+def _refined(
+    luma: Image, edges: Ints, bends: Floats, gain: float, shift_x: float, shift_y: float
+) -> Point:
+    """Gauss–Newton steps from a whole-pixel shift, on the edges that are in view."""
+    height, width = luma.shape
+    levels = np.empty(3)
+    for _ in range(REFINING_STEPS):
+        xx, xy, yy, along_x, along_y = DAMPING, 0.0, DAMPING, 0.0, 0.0
+        right, down = math.floor(shift_x), math.floor(shift_y)
+        u, v = shift_x - right, shift_y - down
+        for edge in range(len(edges)):
+            x, y, dx, dy = (
+                edges[edge, 0] + right,
+                edges[edge, 1] + down,
+                edges[edge, 2],
+                edges[edge, 3],
+            )
+            if not (dx <= x < width - 1 - dx and dy <= y < height - 1 - dy):
+                continue
+            for i in range(3):
+                column, row = x + (i - 1) * dx, y + (i - 1) * dy
+                upper = (1 - u) * luma[row, column] + u * luma[row, column + 1]
+                lower = (1 - u) * luma[row + 1, column] + u * luma[row + 1, column + 1]
+                levels[i] = ((1 - v) * upper + v * lower) / gain
+            step, slope_x, slope_y = edges[edge, 4], bends[edge, 1], bends[edge, 2]
+            error = bends[edge, 0] - (levels[1] - (levels[0] + levels[2]) / 2)
+            agreement = max(0.0, 1 - 4 * ((levels[2] - levels[0]) / step - 1) ** 2)
+            weight = agreement / (step * step + FULL_STEP**2 + 16 * error * error)
+            xx, xy, yy = (
+                xx + weight * slope_x**2,
+                xy + weight * slope_x * slope_y,
+                yy + weight * slope_y**2,
+            )
+            along_x, along_y = (
+                along_x + weight * slope_x * error,
+                along_y + weight * slope_y * error,
+            )
+        shift_x += min(max((yy * along_x - xy * along_y) / (xx * yy - xy * xy), -1.0), 1.0)
+        shift_y += min(max((xx * along_y - xy * along_x) / (xx * yy - xy * xy), -1.0), 1.0)
+    return shift_x, shift_y

@@ -20,7 +20,7 @@ from analytics.detection.exposure import (
     switched_infrared,
 )
 from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, segment
-from analytics.detection.ghosts import GHOST_SHARE, outline_shares
+from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import FULL_PACE, Gaussian
 from analytics.detection.relight import relit_mixture
 from analytics.detection.silhouettes import WIDE_SQUARE
@@ -29,6 +29,7 @@ from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
 from analytics.model.coverage import CoverageState
 from analytics.model.frame import Frame
+from analytics.model.settings import Kind
 
 __all__ = ["FOREGROUND", "SHADOW", "Change", "ChangeDetector"]
 
@@ -47,6 +48,8 @@ RELIT_LEAD = 0.2
 HOPELESS = 0.35
 SPELLS_TRIED = 4
 BOX_MARGIN_PX = 2
+# A ghost has at most this share of its outline in the frame. Strict, since a track ends on it.
+GHOST_SHARE = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +80,8 @@ class ChangeDetector:
     Boxes and masks are in working pixels, in the frame's own coordinates.
     """
 
-    def __init__(self, spells: Sequence[Spell], start_s: float) -> None:
-        self._spells = spells
+    def __init__(self, spells: Sequence[Spell], kind: Kind, start_s: float) -> None:
+        self._spells, self._kind = spells, kind
         self._spell: Spell | None = None
         self._adopt(min(spells, key=lambda spell: spell.seconds_from(start_s)), start_s)
         self._shift_px, self._exposure, self._agreement = STILL, Exposure(), 1.0
@@ -107,7 +110,11 @@ class ChangeDetector:
         self._agreement = fit.agreement
         self._yuv, background = fit.exposure.undo(fit.steady), self._background
         mask = self._mask = segment(
-            self._yuv, background.mixture.accepted, background.restless, fit.exposure.gain
+            self._yuv,
+            background.mixture.accepted,
+            background.restless,
+            fit.exposure.gain,
+            self._kind,
         )
         if self._shift_px != STILL:
             mask = shifted(mask, self._shift_px, np.zeros_like(mask), exact=True)

@@ -19,7 +19,7 @@ u8 = np.uint8
 
 
 def commonest_colour(samples: Image, votes: Image | None = None) -> Image:
-    """(3, ...) each pixel's colour with the most `votes` (N, ...) near it in `samples` (N, 3, ...)."""
+    """(3, ...) the colour with most `votes` (N, ...) near it, among `samples` (N, 3, ...)."""
     votes = np.ones_like(samples[:, 0]) if votes is None else votes
     colour, count = np.empty(samples.shape[1:], u8), len(samples)
     _commonest(samples.reshape(count, 3, -1), votes.reshape(count, -1), colour.reshape(3, -1))

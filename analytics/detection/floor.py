@@ -14,17 +14,19 @@ import numpy as np
 from analytics.detection.evidence import surprise_of
 from analytics.detection.exposure import probes
 from analytics.detection.fitting import commonest_colour
-from analytics.detection.ghosts import GHOST_SHARE, OBJECT_SHARE, outline_shares
+from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import CHROMA_WEIGHT, Mixture
 from analytics.detection.restless import restless_places
 from analytics.detection.silhouettes import changed_pixels, inside_rim
 from analytics.model.arrays import Image
 
+# Below this share of its outline in the sample, a shape is a ghost; above the other, an object.
+GHOST_SHARE, OBJECT_SHARE = 0.38, 0.7
 # A sample's say in the colour of the floor, by what lies at the pixel.
 OBJECT_VOTE = 1
 CROWDED_VOTE = 3  # something changed nearby, so the pixel may be a part of it
 CLEAR_VOTE = 12
-PARTLY_UNCOVERED_VOTE = 12  # a ghost that touches an object, which is less certain
+PARTLY_UNCOVERED_VOTE = 24  # a ghost that touches an object, which is less certain
 UNCOVERED_VOTE = 128  # five such samples outvote forty in which someone stands quite still
 NEARBY = np.ones((9, 9), np.uint8)
 ROUNDS = 2

@@ -16,6 +16,7 @@ from analytics.detection.silhouettes import (
     without_halo,
 )
 from analytics.model.arrays import Image
+from analytics.model.settings import Kind
 
 FOREGROUND, SHADOW = 255, 127
 # An object has edges or colours of its own in at least this share of its area. Light has none.
@@ -28,8 +29,8 @@ DENOISED_SHARE = 0.6
 MARGIN_PX = 6
 
 
-def segment(yuv: Image, accepted: Image, restless: Image, gain: float = 1.0) -> Image:
-    """(h, w) uint8 of FOREGROUND, SHADOW and 0, for `yuv` against a mixture's `accepted` components.
+def segment(yuv: Image, accepted: Image, restless: Image, gain: float, kind: Kind) -> Image:
+    """(h, w) uint8 of FOREGROUND, SHADOW and 0, for `yuv` against the `accepted` components.
 
     `gain` is the exposure that was taken out of `yuv`.
     """
@@ -47,24 +48,24 @@ def segment(yuv: Image, accepted: Image, restless: Image, gain: float = 1.0) -> 
             plane[..., rows, columns].copy() for plane in (yuv, floor, surprise, changed, restless)
         )
         likeness = likeness_of(yuv, floor, gain)
-        mask[rows, columns] = _label(changed, surprise, likeness, restless, at_night)
+        mask[rows, columns] = _label(changed, surprise, likeness, restless, at_night, kind)
     return mask
 
 
 def _denoised(yuv: Image, floor: Image) -> Image:
-    """`yuv` with its difference from the floor blurred, which leaves the floor's own edges sharp."""
+    """`yuv` with its difference from the floor blurred, which keeps the floor's edges sharp."""
     differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - floor]
     return np.clip(floor + np.array(differences), 0, 255).astype(np.uint8)
 
 
 def _label(
-    changed: Image, surprise: Image, likeness: Likeness, restless: Image, at_night: bool
+    changed: Image, surprise: Image, likeness: Likeness, restless: Image, at_night: bool, kind: Kind
 ) -> Image:
     sure, relit = (sure_pixels(surprise, restless), SURE_SHARE), relit_floor(likeness)
-    lit = soft_light(changed, likeness, relit, at_night)
+    lit = soft_light(changed, likeness, relit, at_night, kind)
     shapes = holding(cv2.medianBlur(changed & ~lit, 3), sure, (~relit, OWN_SHARE))
     shapes = without_halo(solid(shapes, surprise), likeness.contrast)
-    cast = sun_shadows(shapes, likeness, relit)
+    cast = sun_shadows(shapes, likeness, relit, kind)
     if cv2.hasNonZero(cast):
         shapes = holding(shapes & ~cast, sure)
     return shapes | ((lit | cast) & ~at_least(likeness.light, SAME_LIGHT) & SHADOW)

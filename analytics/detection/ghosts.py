@@ -11,9 +11,6 @@ from analytics.detection.regions import Regions
 from analytics.model.arrays import Floats, Image
 from analytics.model.kernel import kernel
 
-# Below this share of the outline in the frame, a shape is a ghost; above the other, an object.
-GHOST_SHARE = 0.3
-OBJECT_SHARE = 0.7
 # A step counts by how far it exceeds this many times the step in the other picture,
 PLAIN_RATIO = 2
 # up to this, so that a few bright ones do not outvote a long faint one.
@@ -23,7 +20,7 @@ DOUBT = 60
 
 
 def outline_shares(shapes: Image, yuv: Image, floor: Image) -> tuple[Regions, Floats]:
-    """The regions of `shapes`, and the share of each one's outline that is in `yuv`, not `floor`."""
+    """The regions of `shapes`, and the share of each outline that is in `yuv`, not `floor`."""
     regions, seams = Regions(shapes), np.zeros((2, *shapes.shape), np.uint8)
     _seams(shapes, np.ascontiguousarray(yuv), np.ascontiguousarray(floor), seams)
     in_frame, in_floor = (regions.sums(plane) + DOUBT for plane in seams)

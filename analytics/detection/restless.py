@@ -42,6 +42,8 @@ def restless_places(lumas: Image) -> Image:
         quick += cv2.absdiff(luma, lumas[index - 1])
     edges = np.array([cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, SQUARE) for luma in lumas])
     never_plain = (edges > TEXTURE_LEVELS).sum(axis=0, dtype=np.uint16) >= TEXTURE_SHARE * count
+    stirring = cv2.blur(activity * never_plain, CANCELLING) > LEAST_ACTIVITY / 2 * count
+    moving = cv2.blur(quick, CANCELLING) > LEAST_ACTIVITY * count
     textured, activity, coherent, quick = (
         _around(total / count) for total in (activity * never_plain, activity, coherent, quick)
     )
@@ -51,7 +53,10 @@ def restless_places(lumas: Image) -> Image:
     branches = (activity > BRANCH_ACTIVITY) & (coherent < BRANCH_COHERENCE * activity)
     canopy = cv2.erode((leaves & branches).view(np.uint8), CANOPY, borderValue=(0,))
     branches &= cv2.dilate(canopy, BRANCH_REACH, anchor=(-1, 0)) > 0
-    return cv2.dilate((leaves | branches).view(np.uint8) * np.uint8(255), GUST)
+    # Neighbourhoods reach past the foliage, onto ground where people must still be found.
+    return cv2.dilate(
+        ((leaves & stirring) | (branches & moving)).view(np.uint8) * np.uint8(255), GUST
+    )
 
 
 def _around(plane: Floats) -> Floats:

@@ -13,17 +13,23 @@ from analytics.detection.regions import Regions
 from analytics.detection.silhouettes import SQUARE, at_least, holding, inside_rim
 from analytics.model.arrays import Image
 from analytics.model.kernel import kernel
+from analytics.model.settings import Kind
 
 # Soft shadows, floor reflections and pools of light stay within these shares of the floor's light.
 SOFT_LIGHT = (0.55, 1.36)
 # A step in that share across three pixels which is too sharp for light alone.
 EDGE_STEP = 0.18
-# Fainter than this (grey levels), an edge may be noise, and encloses nothing.
-FIRM_CONTRAST = 28
+# The least contrast (grey levels) of the edges that enclose a plain surface. The top of a grey
+# car is faint, while tyres and shoes are not, and reflections in a shop's floor have faint edges.
+TOP_CONTRAST: dict[Kind, int] = {"retail": 28, "traffic": 14}
+BOTTOM_CONTRAST = 28
+PENUMBRA = np.ones((7, 7), np.uint8)
 # The sky lights a shadow cast by the sun at least this well. Under a vehicle it is darker.
 DEEPEST_SUN_SHADE = 0.22
 # Seen from above, a shadow on the ground is this many times wider than tall; a dark car is not.
 SUN_SHADOW_ASPECT = 3
+# Beside a vehicle it may be any shape but a sliver. Beside a person, that could be a dark leg.
+VEHICLE_SHADOW_ASPECT = 0.35
 SUN_SHADOW_CORE_PX = 10
 ABOVE, BELOW = 1, 2
 # Two edges further apart than this are not the top and bottom of one plain surface.
@@ -49,17 +55,25 @@ def _glare(changed: Image, likeness: Likeness) -> Image:
     return holding(smooth, (at_least(light, GLARE_LIGHT * SAME_LIGHT), GLARE_SHARE))
 
 
-def soft_light(changed: Image, likeness: Likeness, relit: Image, at_night: bool) -> Image:
+def soft_light(
+    changed: Image, likeness: Likeness, relit: Image, at_night: bool, kind: Kind
+) -> Image:
     """255 in the part of `changed` that a soft shadow, a reflection or a lamp explains."""
     if at_night:  # a vehicle itself is then as faint as a shadow
-        lit = _glare(changed, likeness)
+        lit, alike = _glare(changed, likeness), at_least(likeness.light, SAME_LIGHT)
     else:
-        lit = changed & relit & _lit_between(likeness, *SOFT_LIGHT)
-    firm = cv2.medianBlur(changed & ~lit & at_least(likeness.contrast, FIRM_CONTRAST), 3)
-    return lit & ~at_least(_flanks(changed, firm, PLAIN_HEIGHT_PX), ABOVE | BELOW)
+        alike = likeness.same_hue & _lit_between(likeness, *SOFT_LIGHT)
+        lit = changed & relit & alike
+    edges = cv2.medianBlur(likeness.contrast & changed & ~lit, 3)
+    tops = at_least(edges, TOP_CONTRAST[kind])
+    bottoms = tops if at_night else at_least(edges, BOTTOM_CONTRAST)
+    lit &= ~at_least(_flanks(changed, tops, bottoms, PLAIN_HEIGHT_PX), ABOVE | BELOW)
+    # Its own rim is a step, and so was not taken for light.
+    inner = inside_rim(changed)
+    return lit | (cv2.dilate(lit & inner, PENUMBRA) & changed & ~inner & alike)
 
 
-def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
+def sun_shadows(shapes: Image, likeness: Likeness, relit: Image, kind: Kind) -> Image:
     """255 in the part of `shapes` that is a hard shadow lying beside its object.
 
     What lies straight below an object is left to it: speeds follow the dark patch under a vehicle.
@@ -67,13 +81,19 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image) -> Image:
     dimmed, inner = _lit_between(likeness, DEEPEST_SUN_SHADE, 1), inside_rim(shapes)
     shaded = dimmed & relit
     firm = cv2.medianBlur(inner & ~shaded, 3)
-    beside = shapes & dimmed & ~at_least(_flanks(shapes, firm, 255), 1)
+    occupied = at_least(_flanks(shapes, firm, firm, 255), 1)
+    beside = shapes & dimmed & ~occupied
     regions, tops = Regions(beside), beside.copy()
     tops[1:] &= ~beside[:-1]
-    columns = regions.sums(tops) / 255
-    flat = columns * columns > SUN_SHADOW_ASPECT * regions.areas()
+    aspects = (regions.sums(tops) / 255) ** 2 / regions.areas()
+    is_cast = aspects > SUN_SHADOW_ASPECT
+    if kind == "traffic":
+        # With the vehicle on both sides, it is a panel of the vehicle.
+        left, right = (regions.sums(np.roll(occupied, step, axis=1)) for step in (1, -1))
+        one_sided = 2 * np.minimum(left, right) < np.maximum(left, right)
+        is_cast |= one_sided & (aspects > VEHICLE_SHADOW_ASPECT)
     cast = np.zeros_like(shapes)
-    regions.paint(cast, flat & (regions.sums(shaded & inner) > 255 * SUN_SHADOW_CORE_PX), 255)
+    regions.paint(cast, is_cast & (regions.sums(shaded & inner) > 255 * SUN_SHADOW_CORE_PX), 255)
     return cast
 
 
@@ -82,19 +102,19 @@ def _lit_between(likeness: Likeness, least: float, most: float) -> Image:
 
 
 @kernel
-def _flanks(shapes: Image, firm: Image, reach_px: int) -> Image:
-    """Whether a firm pixel lies within reach ABOVE and BELOW each pixel, in its own column of its shape."""
+def _flanks(shapes: Image, tops: Image, bottoms: Image, reach_px: int) -> Image:
+    """Whether a top lies ABOVE each pixel, and a bottom BELOW it, in its column of its shape."""
     height, width = shapes.shape
     flanks = np.zeros((height, width), u8)
     for side in (ABOVE, BELOW):
         left_px, bit, reach = np.zeros(width, u8), u8(side), u8(reach_px)
+        firm = tops if side == ABOVE else bottoms
         for step in range(height):
             y = step if side == ABOVE else height - 1 - step
             inside, anchors, row = shapes[y], firm[y], flanks[y]
             for x in range(width):
-                left_px[x] = (
-                    max(u8(max(left_px[x], u8(1)) - u8(1)), u8(anchors[x] & reach)) & inside[x]
-                )
+                fading = u8(max(left_px[x], u8(1)) - u8(1))
+                left_px[x] = max(fading, u8(anchors[x] & reach)) & inside[x]
             for x in range(width):
                 row[x] |= bit if left_px[x] else u8(0)
     return flanks

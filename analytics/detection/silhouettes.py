@@ -44,7 +44,7 @@ def sure_pixels(surprise: Image, restless: Image) -> Image:
     strong = at_least(surprise, SURE_SIGMAS * ONE_SIGMA, 1)
     sure = at_least(cv2.boxFilter(strong, -1, (5, 5), normalize=False), SURE_NEIGHBOURS)
     if cv2.hasNonZero(restless):
-        sure &= ~restless | cv2.erode(sure, WIDE_SQUARE, iterations=2)
+        sure &= ~restless | cv2.erode(sure, WIDE_SQUARE)
     return sure
 
 

@@ -22,7 +22,7 @@ from analytics.model.box import Size
 from analytics.model.errors import InputError
 from analytics.model.frame import Frame
 from analytics.model.recording import Recording
-from analytics.model.settings import AnalysisSettings
+from analytics.model.settings import AnalysisSettings, Kind
 from analytics.video.reader import sparse_frames
 
 # A long recording is surveyed in stretches, since the sun's shadows and the furniture move.
@@ -53,6 +53,7 @@ def choose_working_size(source: Size) -> Size:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
+    kind: Kind
     spells: tuple[Spell, ...]  # in order of time, all in the view of the first
     empty_jpegs: tuple[bytes, ...]  # each spell's empty scene, grey, at the source's size
     sample_masks: Image  # (n, h, w) uint8, 255 for foreground
@@ -62,7 +63,7 @@ class Survey:
         return Size(self.sample_masks.shape[2], self.sample_masks.shape[1])
 
     def change_detector(self, start_s: float) -> ChangeDetector:
-        return ChangeDetector(self.spells, start_s)
+        return ChangeDetector(self.spells, self.kind, start_s)
 
     def empty_luma_at(self, time_s: float) -> Image:
         """The empty scene's grey levels at the source's size. Read only."""
@@ -80,6 +81,7 @@ class Survey:
         stored = io.BytesIO()
         np.savez(
             stored,
+            kind=self.kind,
             times_s=[(spell.start_s, spell.end_s) for spell in self.spells],
             fields=_packed([spell.fields for spell in self.spells]),
             restless=_packed([spell.restless for spell in self.spells]),
@@ -100,7 +102,12 @@ class Survey:
         )
         spells = map(Spell, *stored["times_s"].T.tolist(), fields, restless)
         jpegs = np.split(stored["jpegs"], stored["jpeg_ends"][:-1])
-        return cls(tuple(spells), tuple(map(bytes, jpegs)), _unpacked(stored["masks"], shape[2:]))
+        return cls(
+            stored["kind"].item(),
+            tuple(spells),
+            tuple(map(bytes, jpegs)),
+            _unpacked(stored["masks"], shape[2:]),
+        )
 
 
 def _packed(planes: Image | list[Image]) -> Image:
@@ -126,7 +133,7 @@ def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey
             frames,
             lambda frame: min(stretches - 1, frame.time_s * stretches // recording.duration_s),
         )
-        survey = survey_frames(frames for _, frames in by_stretch)
+        survey = survey_frames((frames for _, frames in by_stretch), settings.kind)
     if survey is None:
         raise InputError(
             f"{recording.paths[0]}: no frame of it can be decoded. Copy or export the video again."
@@ -134,7 +141,7 @@ def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey
     return survey
 
 
-def survey_frames(stretches: Iterable[Iterable[Frame]]) -> Survey | None:
+def survey_frames(stretches: Iterable[Iterable[Frame]], kind: Kind) -> Survey | None:
     """The survey of some stretches of sparse frames, one at a time, or None if there are none."""
     spells: list[Spell] = []
     jpegs: list[bytes] = []
@@ -142,14 +149,14 @@ def survey_frames(stretches: Iterable[Iterable[Frame]]) -> Survey | None:
     for frames in stretches:
         samples = _Samples(frames)
         for run in samples.runs():
-            if surveyed := samples.survey(run, spells[-1] if spells else None):
+            if surveyed := samples.survey(run, spells[-1] if spells else None, kind):
                 spells.append(surveyed[0])
                 jpegs.append(surveyed[1])
                 masks += surveyed[2]
         # The fullest say most about the size of objects.
         if len(masks) > MOST_SAMPLE_MASKS:
             masks = sorted(masks, key=cv2.countNonZero)[-MOST_SAMPLE_MASKS:]
-    return Survey(tuple(spells), tuple(jpegs), np.array(masks)) if spells else None
+    return Survey(kind, tuple(spells), tuple(jpegs), np.array(masks)) if spells else None
 
 
 class _Samples:
@@ -174,7 +181,9 @@ class _Samples:
         runs = [run for run in runs if not is_blank(probes(self._yuv[run.start]))] or runs
         return sorted(sorted(runs, key=lambda run: run.start - run.stop)[:SPELLS_PER_STRETCH])
 
-    def survey(self, run: slice, earlier: Spell | None) -> tuple[Spell, bytes, list[Image]] | None:
+    def survey(
+        self, run: slice, earlier: Spell | None, kind: Kind
+    ) -> tuple[Spell, bytes, list[Image]] | None:
         """A run's spell, empty scene and foreground masks, or None if it shows another view."""
         samples = self._yuv[run]
         together = bring_together(samples, earlier)
@@ -185,7 +194,7 @@ class _Samples:
         for index, (sample, shift, exposure) in enumerate(
             zip(samples, *together, strict=True), run.start
         ):
-            mask = segment(sample, accepted, spell.restless, exposure.gain)
+            mask = segment(sample, accepted, spell.restless, exposure.gain, kind)
             masks.append(foreground_of(mask))
             if index in self._lumas:
                 views.append(SourceView(self._lumas[index], shift, exposure.gain, mask))
