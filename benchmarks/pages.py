@@ -21,7 +21,7 @@ from tests.ui import harness
 
 
 def steps(page, run):
-    """Each step's name, and what a user does for it, starting from the Compare page."""
+    """Each step's name, and what a user does for it."""
 
     def menu(title):
         page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
@@ -51,20 +51,21 @@ def steps(page, run):
         yield title, lambda title=title: menu(title)
 
 
-def seconds_for(page, action):
-    start = time.perf_counter()
+def cost_of(page, app, action):
+    """Seconds by the clock, and of the server's CPU time, which other work does not stretch."""
+    start_s, start_cpu_s = time.perf_counter(), sum(app.process.cpu_times()[:2])
     action()
     harness.settle(page)
-    return time.perf_counter() - start
+    cpu_s = sum(app.process.cpu_times()[:2]) - start_cpu_s
+    return f"{time.perf_counter() - start_s:10.2f}{cpu_s:10.2f}"
 
 
 def time_pages(page, app, run):
-    loading_s = seconds_for(page, lambda: page.goto(app.url + "/new"))
-    print(f"{'page':32}{'first, s':>10}{'again, s':>10}")
-    print(f"{'Loading the app in a new tab':32}{loading_s:10.2f}")
-    first, again = ({name: seconds_for(page, do) for name, do in steps(page, run)} for _ in "12")
-    for name in first:
-        print(f"{name:32}{first[name]:10.2f}{again[name]:10.2f}")
+    print(f"{'seconds':32}{'first':>10}{'its CPU':>10}{'again':>10}{'its CPU':>10}")
+    print(f"{'Loading the app':32}{cost_of(page, app, lambda: page.goto(app.url + '/new'))}")
+    first = {name: cost_of(page, app, action) for name, action in steps(page, run)}
+    for name, action in steps(page, run):
+        print(f"{name:32}{first[name]}{cost_of(page, app, action)}", flush=True)
 
 
 def time_changed_scene(page, app, run):
@@ -75,7 +76,7 @@ def time_changed_scene(page, app, run):
         harness.save_scene(page)
         page.locator(".st-key-figures").wait_for()
 
-    print(f"{'A changed scene, to its figures':32}{seconds_for(page, save):10.2f}")
+    print(f"{'A changed scene, to its figures':32}{cost_of(page, app, save)}")
 
 
 def main():

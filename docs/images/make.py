@@ -9,11 +9,12 @@ from PIL import Image
 from analytics.api import Workspace
 from tests.ui import harness
 
-WINDOW_PX = (1366, 850)
+WINDOW_WIDTH_PX = 1366
 WIDTH_PX = 1100
 
 
-def keep(page, name):
+def keep(page, name, height_px):
+    page.set_viewport_size({"width": WINDOW_WIDTH_PX, "height": height_px})
     harness.settle(page)
     page.mouse.move(0, 0)
     page.wait_for_load_state("networkidle")
@@ -26,11 +27,10 @@ def photograph(page, url, road, shop):
     harness.visit(page, f"{url}/setup?run={road.id}")
     harness.choose_tool(page, "Distances")
     page.locator("img.above[src]").wait_for()
-    page.locator(".scroll").evaluate("panel => panel.scrollTop = panel.scrollHeight")
-    keep(page, "setup")
+    keep(page, "setup", 770)
 
     harness.visit(page, f"{url}/results?run={road.id}")
-    keep(page, "results")
+    keep(page, "results", 935)
 
     fastest = max(road.report("violations").records(), key=lambda row: row["speed_kmh"] or 0)
     harness.visit(page, f"{url}/evidence?run={road.id}&track={fastest['track_id']}")
@@ -38,14 +38,12 @@ def photograph(page, url, road, shop):
     harness.press(page, "Pause")
     page.locator("video").evaluate("""video => new Promise(done => {
         video.onseeked = done;
-        video.currentTime = video.duration / 2;
+        video.currentTime = video.duration / 3;
     })""")
-    keep(page, "evidence")
+    keep(page, "evidence", 900)
 
     harness.visit(page, f"{url}/results?run={shop.id}&topic=Heatmap")
-    page.locator(".st-key-figures").evaluate("figures => figures.scrollIntoView()")
-    page.get_by_test_id("stMain").evaluate("main => main.scrollBy(0, -76)")
-    keep(page, "heatmap")
+    keep(page, "heatmap", 1080)
 
 
 def main():
@@ -55,7 +53,7 @@ def main():
             for sample in workspace.samples()
         )
         with harness.running_app(Path(folder, "app.db")) as app, harness.chromium() as browser:
-            photograph(harness.new_page(browser, *WINDOW_PX), app.url, road, shop)
+            photograph(harness.new_page(browser), app.url, road, shop)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def test_grid_and_verdict_follow_each_way_of_calibrating(page, app, app_run):
     scene = app_run.scene()
     app_run.set_scene(replace(scene, calibration=()))
     open_editor(page, app)
-    verdict, grid = page.locator(".feedback .notice").first, page.locator(".picture .grid")
+    verdict, grid = page.locator(".footer .notice").first, page.locator(".picture .grid")
 
     choose_tool(page, "Distances")
     click_picture(page, (200, 300), (450, 300), (400, 100), (250, 100))

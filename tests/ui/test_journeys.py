@@ -34,7 +34,7 @@ def calibrate_by_clicking(page, scene):
         for value in point.ground_m:
             page.keyboard.insert_text(f"{value:g}")
             page.keyboard.press("Tab")
-    expect(page.locator(".feedback .notice.good")).to_contain_text("Good")
+    expect(page.locator(".footer .notice.good")).to_contain_text("Good")
 
 
 def number_in(locator):

@@ -112,7 +112,7 @@ class Editor {
       refill(footer, this.#footer());
     });
     show(this.#parts.hint, hint(this));
-    show(feedback, this.tool === "points" && this.review.verdict(), this.review.remarks());
+    show(feedback, this.tool === "points" && this.review.fromAbove(), this.review.remarks());
     this.stage.drawGuides(this.#shown.paths ? this.paths : [], this.#shown.grid ? this.review.grid : []);
     this.stage.draw();
   }
@@ -152,7 +152,7 @@ class Editor {
   #footer() {
     const words = this.#saving ? "Measuring…" : "Save and see results";
     return [
-      this.#message,
+      this.#message ?? (this.tool === "points" ? this.review.verdict() : null),
       html("div", { class: "row" },
         html("span", { class: "muted grow" }, this.history.unsaved ? "Not saved yet" : ""),
         button(words, () => this.#save(), { class: "primary", disabled: this.#saving })),

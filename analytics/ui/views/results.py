@@ -8,6 +8,7 @@ from analytics.api import ReportOptions, Run, evidence
 from analytics.measures.reports import Report, reports_for
 from analytics.model.scene import Scene
 from analytics.model.table import Table, Units
+from analytics.render.canvas import jpeg
 from analytics.ui import navigation, parts, tables, words
 from analytics.ui.filters import choose_filters
 from analytics.ui.study import (
@@ -22,6 +23,7 @@ from analytics.ui.views.heatmap import show_heatmap
 from analytics.ui.words import plain
 
 _PICTURES = 4  # of the first violations; each row of their table leads to its clip
+_PICTURE_SIDE_PX = 640
 # The reports on each tab. One that is not named here gets a tab of its own.
 _TOPICS = {
     "Speeds": ("speeds", "speed-bands"),
@@ -91,26 +93,31 @@ def _show_topic(run: Run, reports: list[Report], options: ReportOptions) -> None
     # Two reports of one topic may share a chart.
     charts = {c.title: c for report in reports for c in charts_of(run, report.name, options)}
     parts.show_charts(list(charts.values()), f"charts-{reports[0].name}")
-    if reports[0].name == "violations" and run.has_footage():
-        _show_violation_pictures(run, options)
+    above_tables = st.container()  # filled last, because pictures take longest
     for report in reports:
         _show_report(run, report, options)
+    if reports[0].name == "violations" and run.has_footage():
+        with above_tables:
+            _show_violation_pictures(run, options)
 
 
 def _show_violation_pictures(run: Run, options: ReportOptions) -> None:
-    table = table_of(run, "violations", options)
-    for row, column in zip(range(len(table)), st.columns(_PICTURES), strict=False):
-        track_id, time_s = int(table["track_id"][row]), float(table["time_s"][row])
+    table = table_of(run, "violations", options).take(slice(_PICTURES))
+    moments = list(zip(table["track_id"].tolist(), table["time_s"].tolist(), strict=True))
+    pictures, columns = _pictures(run, moments, options.units), st.columns(_PICTURES)
+    for row, (_, time_s) in enumerate(moments):
         kind = table["kind"][row].replace("_", " ").capitalize()
-        column.image(_picture(run, time_s, track_id, options.units), width="stretch", alt=kind)
         label = f"{kind} at {plain(words.moment(study_of(run), time_s))}"
-        if column.button(label, key=f"watch-{row}", icon=":material/play_circle:", type="tertiary"):
-            navigation.go_to("evidence", run, **parts.evidence_query(table, row))
+        with columns[row]:
+            st.image(pictures[row], width="stretch", alt=kind)
+            if st.button(label, key=f"watch-{row}", icon=":material/play_circle:", type="tertiary"):
+                navigation.go_to("evidence", run, **parts.evidence_query(table, row))
 
 
-@st.cache_data(max_entries=40, show_spinner=False, hash_funcs={Run: revision_of})
-def _picture(run: Run, time_s: float, track_id: int, units: Units) -> bytes:
-    return evidence.moment_picture(run, time_s, track_id, units=units)
+@st.cache_data(max_entries=10, show_spinner="Finding the pictures…", hash_funcs={Run: revision_of})
+def _pictures(run: Run, moments: list[tuple[int, float]], units: Units) -> list[bytes]:
+    footage = evidence.footage_of(run, units=units)
+    return [jpeg(footage.picture(t, int(track_id), _PICTURE_SIDE_PX)) for track_id, t in moments]
 
 
 def _show_report(run: Run, report: Report, options: ReportOptions) -> None:

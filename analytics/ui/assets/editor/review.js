@@ -50,18 +50,15 @@ export class Review {
     }, SETTLE_MS);
   }
 
-  /** For the calibration's panel. */
   verdict() {
     const { calibration } = this.result;
     const needs = calibrationNeeds(this.editor.draft);
-    return [
-      needs && notice("", needs),
-      calibration && notice(TONES[calibration.grade], calibration.text),
-      this.grid.length > 0 && [
-        html("p", { class: "muted" }, `The grid’s squares are ${calibration.grid_step_m} m wide. Seen from above, straight edges should be straight and parallel ones parallel:`),
-        this.#fromAbove,
-      ],
-    ];
+    return needs ? notice("", needs) : calibration && notice(TONES[calibration.grade], calibration.text);
+  }
+
+  fromAbove() {
+    const words = `The grid’s squares are ${this.result.calibration?.grid_step_m} m wide. From above, parallel edges should look parallel:`;
+    return this.grid.length > 0 && [html("p", { class: "muted" }, words), this.#fromAbove];
   }
 
   /** For every panel. */
