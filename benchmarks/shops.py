@@ -114,7 +114,7 @@ def drawn(seeds, work):
     for seed in seeds:
         simulation, video = drawn_shop(seed), work / f"shop-{seed}.mp4"
         if not video.exists():
-            simulation.write(video)
+            simulation.write(work / "unfinished.mp4").replace(video)
         study = analyse(video, simulation.scene)
         staff_zones = [zone.name for zone in simulation.scene.zones if zone.role == "staff"]
         visits = [visit for visit in true_visits(simulation) if visit.zone not in staff_zones]
