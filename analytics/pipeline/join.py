@@ -43,10 +43,10 @@ def join_segments(results: Iterable[SegmentResult], settings: AnalysisSettings) 
 def _finish_all(
     tracklets: list[Tracklet], track_ids: Iterator[int], settings: AnalysisSettings, size_px: Size
 ) -> Tracks:
-    objects = objects_among(tracklets)
+    objects = objects_among(tracklets, settings.kind)
     if settings.kind == "traffic":
-        objects = objects_among([piece for t in objects for piece in split_at_reversals(t)])
-        objects = without_companions(objects)
+        pieces = [piece for tracklet in objects for piece in split_at_reversals(tracklet)]
+        objects = without_companions(objects_among(pieces, settings.kind))
     objects.sort(key=lambda tracklet: tracklet.start_s)
     numbered = list(zip(objects, track_ids, strict=False))
     samples = [

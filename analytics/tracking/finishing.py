@@ -13,7 +13,7 @@ from analytics.tracking.boxes import centres, extents, sizes
 from analytics.tracking.tracklet import TRAITS, Tracklet
 
 _LEAST_SAMPLES = 4
-_LEAST_TRAVEL = 0.7  # in the object's own extents
+_LEAST_TRAVEL = {"retail": 0.5, "traffic": 0.7}  # in the object's own extents
 _GLIMPSE_S = 0.5  # something never wholly in the picture must last longer
 _SURE_DETECTION = 0.4  # the mean score over all looks at which even a still object is believed
 _SMOOTHING_S = {"retail": 0.3, "traffic": 0.12}
@@ -25,10 +25,10 @@ def detected_class(tracklet: Tracklet) -> str | None:
     return CLASSES[int(votes.argmax())] if votes.any() else None
 
 
-def objects_among(tracklets: list[Tracklet]) -> list[Tracklet]:
+def objects_among(tracklets: list[Tracklet], kind: Kind) -> list[Tracklet]:
     """Leaves, clocks and screens change but go nowhere. A detector may confirm or overrule."""
     long_enough = [tracklet for tracklet in tracklets if len(tracklet.samples) >= _LEAST_SAMPLES]
-    travelled = np.array([_travels(tracklet.samples) for tracklet in long_enough], bool)
+    travelled = np.array([_travels(tracklet.samples, kind) for tracklet in long_enough], bool)
     traits = np.array([tracklet.traits for tracklet in long_enough], TRAITS)
     hits, misses = traits["detector_hits"], traits["detector_misses"]
     sureness = traits["class_votes"].sum(axis=1) / np.maximum(hits + misses, 1)
@@ -40,14 +40,16 @@ def objects_among(tracklets: list[Tracklet]) -> list[Tracklet]:
     return [tracklet for tracklet, keep in zip(long_enough, kept, strict=True) if keep]
 
 
-def _travels(samples: Samples) -> bool:
+def _travels(samples: Samples, kind: Kind) -> bool:
     if (samples.flags & CUT).all() and np.ptp(samples.time_s) < _GLIMPSE_S:
         return False
     boxes = samples.box_px
     # Both of a pair of edges must move: a patch that grows or shrinks is not travelling.
     travel = np.minimum(np.ptp(boxes[:, :2], axis=0), np.ptp(boxes[:, 2:], axis=0))
     travel = np.minimum(travel, np.ptp(centres(boxes), axis=0))
-    return bool(np.hypot(*travel) > _LEAST_TRAVEL * np.median(extents(boxes)))
+    if kind == "retail":  # walking away from a low camera, only the feet move
+        travel[1] = np.subtract(*np.percentile(boxes[:, 3], [95, 5]))
+    return bool(np.hypot(*travel) > _LEAST_TRAVEL[kind] * np.median(extents(boxes)))
 
 
 def finish(tracklet: Tracklet, track_id: int, kind: Kind, picture: Size) -> Samples:

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from math import hypot, inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from analytics.model.arrays import Floats
 from analytics.model.settings import Kind
 from analytics.model.tracks import CUT, Samples, Source
 from analytics.tracking.boxes import best_pairs, centres, extents, overlaps
@@ -33,9 +33,11 @@ _WORST_COST = 9.0
 
 
 class _End(NamedTuple):
+    """Points and velocities are complex numbers: scalar arithmetic is far quicker than arrays'."""
+
     time_s: float
-    centre_px: Floats
-    velocity: Floats
+    centre_px: complex
+    velocity: complex
     velocity_sd: float
     extent_px: float
     cut: bool
@@ -43,6 +45,8 @@ class _End(NamedTuple):
 
 def link_fragments(tracklets: list[Tracklet], kind: Kind) -> list[Tracklet]:
     """The surest links first, and again with the longer pieces until none is left."""
+    if not tracklets:
+        return []
     tolerance = _TOLERANCES[kind]
     for worst_cost in (_WORST_COST / 2, _WORST_COST):
         tracklets = sorted(tracklets, key=lambda tracklet: tracklet.start_s)
@@ -79,22 +83,22 @@ def _agreement(a: Tracklet, b: Tracklet, since_s: float = -np.inf) -> float:
 
 
 def _links(tracklets: list[Tracklet], tolerance: _Tolerance, worst_cost: float) -> dict[int, int]:
-    starts = [tracklet.start_s for tracklet in tracklets]
-    heads = [_end(t.samples, 0, tolerance) for t in tracklets]
-    colours = [tracklet.colours for tracklet in tracklets]
+    starts_s, ends_s = [t.start_s for t in tracklets], [t.end_s for t in tracklets]
+    heads = [_end(tracklet.samples, 0, tolerance) for tracklet in tracklets]
+    colours = np.array([tracklet.colours for tracklet in tracklets]) * (1, 2, 2)
     costs = []
     for a, tracklet in enumerate(tracklets):
         tail = _end(tracklet.samples, -1, tolerance)
-        first = max(a + 1, bisect_left(starts, tail.time_s - _LONGEST_OVERLAP_S))
-        for b in range(first, bisect_right(starts, tail.time_s + tolerance.longest_gap_s)):
-            if tracklets[b].end_s <= tail.time_s or not _within_reach(tail, heads[b]):
+        first = max(a + 1, bisect_left(starts_s, tail.time_s - _LONGEST_OVERLAP_S))
+        last = bisect_right(starts_s, tail.time_s + tolerance.longest_gap_s)
+        unlike = np.abs(colours[first:last] - colours[a]).sum(axis=2).mean(axis=1) / _COLOUR_SPREAD
+        for b, cost in enumerate((unlike**2 / 2).tolist(), first):
+            if ends_s[b] <= tail.time_s or cost > worst_cost:
                 continue
-            if starts[b] > tail.time_s - 0.25:
-                cost = _gap_cost(tail, heads[b], tolerance)
+            if starts_s[b] > tail.time_s - 0.25:
+                cost += _gap_cost(tail, heads[b], tolerance)
             else:
-                cost = 16 * max(0.8 - _agreement(tracklet, tracklets[b]), 0)
-            apart = np.abs(colours[a] - colours[b]) @ [1, 2, 2]
-            cost += float(np.mean(apart) / _COLOUR_SPREAD) ** 2 / 2
+                cost += _overlap_cost(tracklet, tail, tracklets[b])
             if cost < worst_cost:
                 costs.append((cost, a, b))
     following: dict[int, int] = {}
@@ -104,6 +108,15 @@ def _links(tracklets: list[Tracklet], tolerance: _Tolerance, worst_cost: float) 
             following[a] = b
             taken.add(b)
     return following
+
+
+def _overlap_cost(earlier: Tracklet, tail: _End, later: Tracklet) -> float:
+    left, top, right, bottom = later.samples.box_px[
+        later.samples.time_s.searchsorted(tail.time_s)
+    ].tolist()
+    if abs(complex(left + right, top + bottom) / 2 - tail.centre_px) > tail.extent_px:
+        return inf
+    return 16 * max(0.8 - _agreement(earlier, later), 0)
 
 
 def _chain(tracklets: list[Tracklet], following: dict[int, int]) -> list[Tracklet]:
@@ -126,50 +139,39 @@ def _end(samples: Samples, side: int, tolerance: _Tolerance) -> _End:
     near &= samples.source != Source.INTERPOLATED
     near[side] = True
     offsets_s, boxes = samples.time_s[near] - time_s, samples.box_px[near].astype(np.float64)
-    extent_px = float(extents(boxes).mean())
-    spread = offsets_s - offsets_s.mean()
-    velocity = spread @ centres(boxes) / (spread @ spread + 1e-4)
-    centre_px = centres(boxes).mean(axis=0) - velocity * offsets_s.mean()
-    velocity_sd = min(0.1 / float(np.sqrt(spread @ spread + 1e-4)), 2.0) * extent_px
+    extent_px, path_px = float(extents(boxes).mean()), centres(boxes) @ (1, 1j)
+    middle_s = offsets_s.mean()
+    spread = float((offsets_s - middle_s) @ (offsets_s - middle_s)) + 1e-4
+    velocity = complex((offsets_s - middle_s) @ path_px / spread)
+    centre_px = complex(path_px.mean() - velocity * middle_s)
+    velocity_sd = min(0.1 / sqrt(spread), 2.0) * extent_px
     return _End(
         time_s, centre_px, velocity, velocity_sd, extent_px, bool(samples.flags[side] & CUT)
     )
 
 
-def _within_reach(tail: _End, head: _End) -> bool:
-    span_s = abs(head.time_s - tail.time_s)
-    speed = max(
-        abs(tail.velocity[0]) + abs(tail.velocity[1]), abs(head.velocity[0]) + abs(head.velocity[1])
-    )
-    apart = max(
-        abs(head.centre_px[0] - tail.centre_px[0]), abs(head.centre_px[1] - tail.centre_px[1])
-    )
-    return bool(apart < (1.5 + 0.5 * span_s) * tail.extent_px + 1.5 * speed * span_s)
-
-
 def _reverses(tail: _End, head: _End) -> bool:
-    moving = all(np.hypot(*end.velocity) > 0.25 * end.extent_px for end in (tail, head))
-    return bool(moving and tail.velocity @ head.velocity < 0)
+    moving = all(abs(end.velocity) > 0.25 * end.extent_px for end in (tail, head))
+    return moving and (tail.velocity * head.velocity.conjugate()).real < 0
 
 
 def _gap_cost(tail: _End, head: _End, tolerance: _Tolerance) -> float:
-    """The negative log-likelihood, roughly, that one object left at `tail` and came back at `head`."""
-    gap_s = max(head.time_s - tail.time_s, 0.0)
-    extent_px = (tail.extent_px + head.extent_px) / 2
-    trust = head.velocity_sd**2 / (head.velocity_sd**2 + tail.velocity_sd**2)
-    velocity = trust * tail.velocity + (1 - trust) * head.velocity
-    speed = float(np.hypot(*velocity))
-    doubt = tolerance.wander * extent_px + 0.15 * speed
-    spread_px = 0.25 * extent_px + gap_s * np.hypot(doubt, min(tail.velocity_sd, head.velocity_sd))
-    miss = np.hypot(*(head.centre_px - tail.centre_px - velocity * gap_s)) / spread_px
+    """Roughly, the negative log-likelihood that what left at `tail` came back at `head`."""
     if tolerance.keeps_heading and _reverses(tail, head):
-        return np.inf
-    turn = np.hypot(*(head.velocity - tail.velocity)) / (
-        np.hypot(tail.velocity_sd, head.velocity_sd) + doubt * (1 + np.sqrt(gap_s))
+        return inf
+    gap_s, moved_px = max(head.time_s - tail.time_s, 0.0), head.centre_px - tail.centre_px
+    extent_px, growth = (tail.extent_px + head.extent_px) / 2, head.extent_px / tail.extent_px
+    # Steady motion on the ground crosses the picture as the square of the scale.
+    before, after = tail.velocity * growth, head.velocity / growth
+    trust = head.velocity_sd**2 / (head.velocity_sd**2 + tail.velocity_sd**2)
+    velocity = trust * before + (1 - trust) * after
+    doubt = tolerance.wander * extent_px + 0.15 * abs(velocity)
+    spread_px = 0.25 * extent_px + gap_s * hypot(doubt, min(tail.velocity_sd, head.velocity_sd))
+    miss = abs(moved_px - velocity * gap_s) / spread_px
+    turn = abs(after - before) / (
+        hypot(tail.velocity_sd, head.velocity_sd) + doubt * (1 + sqrt(gap_s))
     )
-    growth = np.log(head.extent_px / tail.extent_px) / (tolerance.size * (1 + 0.3 * gap_s))
+    resize = log(growth) / (tolerance.size * (1 + 0.3 * gap_s + 0.3 * abs(moved_px) / extent_px))
     # One object that leaves the picture and another that enters are not the same.
     leaving = 3.0 * (tail.cut + head.cut) * min(gap_s, 1.0)
-    return float(
-        (miss**2 + turn**2 + growth**2) / 2 + 2 * np.log(spread_px / (0.25 * extent_px)) + leaving
-    )
+    return (miss**2 + turn**2 + resize**2) / 2 + 2 * log(spread_px / (0.25 * extent_px)) + leaving

@@ -59,6 +59,7 @@ class Track:
     alone: bool = False  # its outline is its own
     crowded: bool = False
     visible: float = 1.0  # the share of it that is foreground with nothing in front
+    likeness: float = 1.0  # of its colours to its silhouette's
     feet_hidden: bool = False
     source: Source = Source.BLOB
 

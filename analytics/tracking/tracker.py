@@ -266,7 +266,7 @@ def _judge(
         (vouched or track.source != Source.BLOB) and likeness > _SURE_LIKENESS and crowded < 0.7
     )
     in_mask = visible > _LEAST_VISIBLE and (crowded < 0.3 or likeness > _LEAST_LIKENESS)
-    track.visible = visible
+    track.visible, track.likeness = visible, likeness
     track.seen = inside > 0.2 and (in_mask or (by_looks and (vouched or visible > 0.08)))
     if vouched and track.source == Source.BLOB and visible <= _LEAST_VISIBLE:
         track.source = Source.TEMPLATE

@@ -24,6 +24,7 @@ _WHOLE_SHARE = 0.35  # from this share a blob may be a vehicle of its own
 _ONE_VEHICLE = 1.3  # a box within this many usual ones may hold just one
 _SUDDEN_GROWTH = 1.45  # a blob that outgrows its track this fast has met something else
 _SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
+_LEAST_LIKENESS = 0.35
 _SETTLED_S = 0.5
 _CONVEX = 0.86  # the share of its hull that one vehicle fills
 
@@ -75,6 +76,8 @@ class Vehicles:
             track.alone = outline is not None
             if outlined[index]:
                 _follow(track, fits[index], fits[index])
+            elif not outline and track.whole_s and track.likeness < _LEAST_LIKENESS:
+                track.seen, track.crowded = False, True  # behind something, tracked or not
             elif outline:
                 _follow_outline(track, fits[index], outline, situation.view.size)
             else:
@@ -219,7 +222,9 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
     if outgrown and time_s - track.born_s > _SETTLED_S:
         # Had it met another vehicle, that one would have shown itself by now.
         lasting = time_s - track.last_alone_s > _SETTLED_S
-        if not (lasting and _is_convex(situation.blobs, own[0])):
+        if not (
+            lasting and track.likeness > _LEAST_LIKENESS and _is_convex(situation.blobs, own[0])
+        ):
             return None
         track.own_bulk = bulk
     return whole
@@ -251,10 +256,11 @@ def _follow_outline(track: Track, fit: Box, outline: Box, size: Size) -> None:
         low, high = outline[axis] - fit[axis], outline[axis + 2] - fit[axis + 2]
         if cut[axis] != cut[axis + 2]:
             pull = high if cut[axis] else low
-            pull = pull if abs(pull) < 0.3 * length else 0
+            pull = pull if abs(pull) < 0.3 * length or not track.whole_s else 0
             # What has left the picture is still part of the vehicle.
             hidden = axis if cut[axis] else axis + 2
-            edges[hidden] = (min if cut[axis] else max)(outline[hidden], fit[hidden] + pull)
+            if track.whole_s:
+                edges[hidden] = (min if cut[axis] else max)(outline[hidden], fit[hidden] + pull)
         else:
             pull = (low + high) / 2 if abs(high - low) < 0.15 * length + 1 else 0
         motion.correct(fit.centre[axis] + pull, 0.03 * track.extent + 0.2)

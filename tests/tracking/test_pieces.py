@@ -85,13 +85,18 @@ def test_what_goes_nowhere_is_dropped_unless_a_detector_is_sure_of_it():
         piece(0, 9, swaying),
         piece(0, 8, swaying, detector_hits=10, class_votes=votes),
     )
-    assert spans(objects_among([leaves, stander, piece(0, 7, eastwards)])) == [(0, 7), (0, 8)]
+    assert spans(objects_among([leaves, stander, piece(0, 7, eastwards)], "retail")) == [
+        (0, 7),
+        (0, 8),
+    ]
 
 
 def test_a_detector_overrules_a_track_only_where_it_sees_the_others():
     unseen = piece(0, 5, eastwards, detector_misses=10)
-    assert spans(objects_among([unseen, piece(0, 7, eastwards, detector_hits=30)])) == [(0, 7)]
-    assert len(objects_among([unseen, piece(0, 7, eastwards, detector_misses=30)])) == 2
+    assert spans(objects_among([unseen, piece(0, 7, eastwards, detector_hits=30)], "retail")) == [
+        (0, 7)
+    ]
+    assert len(objects_among([unseen, piece(0, 7, eastwards, detector_misses=30)], "retail")) == 2
 
 
 @pytest.mark.parametrize("seed", range(5))
