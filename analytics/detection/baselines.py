@@ -39,4 +39,4 @@ def baseline_mask(baseline: Baseline, yuv: Image, time_s: float) -> Image:
     """255 where any channel of the frame is further than the threshold from the background."""
     planes = zip(yuv, baseline.background_for(yuv, time_s), strict=True)
     apart = np.max([cv2.absdiff(*pair) for pair in planes], axis=0)
-    return cv2.threshold(apart, THRESHOLD_LEVELS, 255, cv2.THRESH_BINARY)[1]
+    return np.asarray(cv2.threshold(apart, THRESHOLD_LEVELS, 255, cv2.THRESH_BINARY)[1])

@@ -133,7 +133,8 @@ def _steepest_edges(luma: Image, dx: int, dy: int) -> Ints:
     y = (margin + np.arange(rows)[:, None] * side + steepest // side).ravel()
     x = (margin + np.arange(columns) * side + steepest % side).ravel()
     step = luma[y + dy, x + dx].astype(np.int64) - luma[y - dy, x - dx]
-    return np.stack(np.broadcast_arrays(x, y, dx, dy, step), axis=1)[np.abs(step) >= FAINTEST_STEP]
+    edges: Ints = np.stack(np.broadcast_arrays(x, y, dx, dy, step), axis=1)
+    return edges.compress(np.abs(step) >= FAINTEST_STEP, axis=0)
 
 
 @kernel

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from analytics.detection.background import Background
@@ -23,7 +22,7 @@ from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, se
 from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import FULL_PACE, Gaussian
 from analytics.detection.relight import relit_mixture
-from analytics.detection.silhouettes import WIDE_SQUARE
+from analytics.detection.silhouettes import WIDE_SQUARE, grown
 from analytics.detection.spell import Spell
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
@@ -48,6 +47,8 @@ RELIT_LEAD = 0.2
 HOPELESS = 0.35
 SPELLS_TRIED = 4
 BOX_MARGIN_PX = 2
+# Objects have moved a little since the frame before the light changed.
+OCCUPIED_MARGIN = np.ones((9, 9), np.uint8)
 # A ghost has at most this share of its outline in the frame. Strict, since a track ends on it.
 GHOST_SHARE = 0.3
 
@@ -124,7 +125,7 @@ class ChangeDetector:
         """Learn the latest frame, but not the foreground inside the (n, 4) boxes."""
         if self._state != "analysed":
             return
-        covered = cv2.dilate(foreground_of(self._mask), WIDE_SQUARE)
+        covered = grown(foreground_of(self._mask), WIDE_SQUARE)
         slow = covered & ~self._background.restless
         pace = (slow & SLOW_PACE) | (~slow & FULL_PACE)
         for box in protected_boxes.tolist():
@@ -135,7 +136,7 @@ class ChangeDetector:
     def absorb(self, box: Box) -> None:
         """Make the foreground inside `box` background from now on."""
         where, window = np.zeros(self._mask.shape, bool), self._window(box)
-        where[window] = cv2.dilate(self._mask, WIDE_SQUARE)[window] > 0
+        where[window] = grown(self._mask, WIDE_SQUARE)[window] > 0
         self._background.absorb(self._yuv, where)
 
     def is_ghost(self, box: Box) -> bool:
@@ -207,7 +208,7 @@ class ChangeDetector:
         edges_remain &= fit.agreement < HOPELESS and self._agreement >= FAMILIAR
         if not (edges_remain or fit.switched_infrared or (other_light and fit.view.is_recognised)):
             return False
-        occupied = cv2.dilate(foreground_of(self._mask), WIDE_SQUARE, iterations=2)
+        occupied = grown(foreground_of(self._mask), OCCUPIED_MARGIN)
         mixture = relit_mixture(fit.steady, self.background, occupied)
         self._spell, self._background = (
             None,

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from analytics.detection.camera import STILL, shifted
-from analytics.detection.silhouettes import WIDE_SQUARE
+from analytics.detection.silhouettes import WIDE_SQUARE, grown
 from analytics.model.arrays import Bools, Floats, Image
 from analytics.model.box import Point, Size
 
@@ -26,7 +26,7 @@ class SourceView:
 
 def empty_luma(views: Sequence[SourceView], floor_luma: Image, size: Size) -> Image:
     """A patchwork of `views` where they are clear, and `floor_luma` enlarged where none is."""
-    clear = [cv2.dilate(view.changed, WIDE_SQUARE) == 0 for view in views]
+    clear = [grown(view.changed, WIDE_SQUARE) == 0 for view in views]
     wanted = np.full_like(floor_luma, VIEWS_WANTED)
     total, gains = np.zeros(size[::-1], np.float32), np.zeros(floor_luma.shape, np.float32)
     glances = [_glance(each) for each in clear]

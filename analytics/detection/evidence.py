@@ -1,6 +1,7 @@
 """What each pixel, taken alone, says about change."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ HUE_SLACK_PER_LEVEL = 0.06
 # Near white the channels clip one by one, and hue means little.
 PALE_SHARE, PALE_HUE_SLACK = 0.86, 12.0
 
-f32 = np.float32
+f32: Any = np.float32  # stands for `float` in the kernels, to keep eight lanes
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ def surprise_of(yuv: Image, accepted: Image, *, gain: float = 1.0, noise: float 
     `gain` is the exposure that was taken out of `yuv`. It says where the camera clipped, and how
     much the noise of a dark picture has been magnified. `noise` multiplies every σ.
     """
-    surprise, noise = np.empty_like(yuv[0]), noise * max(1, gain**-0.5)
+    surprise, noise = np.empty(yuv.shape[1:], np.uint8), noise * max(1, gain**-0.5)
     _surprise(yuv.reshape(3, -1), accepted, surprise.reshape(-1), f32(255 / gain), f32(noise))
     return surprise
 

@@ -17,16 +17,17 @@ from analytics.detection.fitting import commonest_colour
 from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import CHROMA_WEIGHT, Mixture
 from analytics.detection.restless import restless_places
-from analytics.detection.silhouettes import changed_pixels, inside_rim
+from analytics.detection.silhouettes import SQUARE, changed_pixels, despeckled, grown, inside_rim
 from analytics.model.arrays import Image
 
 # Below this share of its outline in the sample, a shape is a ghost; above the other, an object.
 GHOST_SHARE, OBJECT_SHARE = 0.38, 0.7
+SURE_GHOST_SHARE = 0.3
 # A sample's say in the colour of the floor, by what lies at the pixel.
 OBJECT_VOTE = 1
 CROWDED_VOTE = 3  # something changed nearby, so the pixel may be a part of it
 CLEAR_VOTE = 12
-PARTLY_UNCOVERED_VOTE = 24  # a ghost that touches an object, which is less certain
+PARTLY_UNCOVERED_VOTE = 24  # a ghost that is thin, faint or touches an object
 UNCOVERED_VOTE = 128  # five such samples outvote forty in which someone stands quite still
 NEARBY = np.ones((9, 9), np.uint8)
 ROUNDS = 2
@@ -49,15 +50,16 @@ def find_floor(samples: Image) -> Floor:
     half = _resized(samples, (-(-width // 2), -(-height // 2)), cv2.INTER_LINEAR)
     restless = restless_places(half[:, 0])
     votes = np.full_like(half[:, 0], CLEAR_VOTE)
-    uncovered, hidden = np.zeros_like(votes), np.zeros_like(votes)
-    for turn in range(ROUNDS + 1):
+    uncovered = np.zeros_like(votes)
+    for _ in range(ROUNDS):
         guess = _Guess(commonest_colour(half, votes), half)
-        for index, sample in enumerate(half):
-            if turn == ROUNDS:
-                hidden[index] = guess.objects(sample) & ~restless
-            else:
-                vote = guess.vote(sample, uncovered[index])
-                votes[index] = (vote & ~restless) | (CLEAR_VOTE & restless)
+        plain, newly = np.array([guess.votes_of(sample) for sample in half]).swapaxes(0, 1)
+        # Those that won the last round keep their votes, unless they are now uncovered in turn.
+        overturned = (newly == UNCOVERED_VOTE).sum(axis=0, dtype=np.uint8) >= 2
+        uncovered = np.maximum(newly, uncovered * (~overturned & (plain != OBJECT_VOTE)))
+        votes = (np.maximum(plain, uncovered) & ~restless) | (CLEAR_VOTE & restless)
+    guess = _Guess(commonest_colour(half, votes), half)
+    hidden = np.array([guess.objects(sample) & ~restless for sample in half])
     votes, hidden, restless = (
         _resized(planes, (width, height), cv2.INTER_NEAREST) for planes in (votes, hidden, restless)
     )
@@ -70,27 +72,28 @@ class _Guess:
         self._accepted = Mixture.of_floor(floor.reshape(3, -1), sigma).accepted
         self._yuv = floor
 
-    def vote(self, sample: Image, uncovered: Image) -> Image:
-        """The sample's votes. `uncovered` remembers them where the guess then gives way."""
+    def votes_of(self, sample: Image) -> tuple[Image, Image]:
+        """The sample's plain votes, and those that it earns by uncovering the floor."""
         changed = self._changed_in(sample)
-        near = cv2.dilate(changed, NEARBY)
-        vote = (near & CROWDED_VOTE) | (~near & CLEAR_VOTE)
+        near = grown(changed, NEARBY)
+        plain, uncovered = (near & CROWDED_VOTE) | (~near & CLEAR_VOTE), np.zeros_like(changed)
         # In a crowd a ghost touches real people, but it is light where they are dark.
         brighter = cv2.compare(sample[0], self._yuv[0], cv2.CMP_GT)
-        for side in (brighter, ~brighter):
-            parts, shares = outline_shares(cv2.medianBlur(changed & side, 3), sample, self._yuv)
+        for side in (brighter, cv2.bitwise_not(brighter)):
+            parts, shares = outline_shares(despeckled(changed & side), sample, self._yuv)
             parts.paint(uncovered, shares < GHOST_SHARE, PARTLY_UNCOVERED_VOTE)
-            parts.paint(uncovered, shares > OBJECT_SHARE, 0)
         shapes, shares = outline_shares(changed, sample, self._yuv)
-        shapes.paint(vote, shares > OBJECT_SHARE, OBJECT_VOTE)
+        shapes.paint(plain, shares > OBJECT_SHARE, OBJECT_VOTE)
+        shapes.paint(uncovered, shares < GHOST_SHARE, PARTLY_UNCOVERED_VOTE)
         # A lane mark under a road-coloured roof looks like a ghost too, but a thin one.
         thick = shapes.sums(inside_rim(changed)) > 0
-        shapes.paint(uncovered, thick & (shares < GHOST_SHARE), UNCOVERED_VOTE)
-        return cv2.max(vote, uncovered)
+        sure = np.zeros_like(changed)
+        shapes.paint(sure, thick & (shares < SURE_GHOST_SHARE), UNCOVERED_VOTE)
+        return plain, cv2.max(uncovered, grown(sure, SQUARE))
 
     def objects(self, sample: Image) -> Image:
         shapes, shares = outline_shares(self._changed_in(sample), sample, self._yuv)
-        large, objects = shapes.areas() > SMALL_SHAPE_PX, np.zeros_like(sample[0])
+        large, objects = shapes.areas() > SMALL_SHAPE_PX, np.zeros(sample.shape[1:], np.uint8)
         shapes.paint(objects, shares > np.where(large, GHOST_SHARE, OBJECT_SHARE), 255)
         return objects
 

@@ -10,6 +10,7 @@ from analytics.detection.silhouettes import (
     SURE_SHARE,
     at_least,
     changed_pixels,
+    despeckled,
     holding,
     solid,
     sure_pixels,
@@ -55,7 +56,7 @@ def segment(yuv: Image, accepted: Image, restless: Image, gain: float, kind: Kin
 def _denoised(yuv: Image, floor: Image) -> Image:
     """`yuv` with its difference from the floor blurred, which keeps the floor's edges sharp."""
     differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - floor]
-    return np.clip(floor + np.array(differences), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(floor + np.array(differences), 0, 255), np.uint8)
 
 
 def _label(
@@ -63,12 +64,13 @@ def _label(
 ) -> Image:
     sure, relit = (sure_pixels(surprise, restless), SURE_SHARE), relit_floor(likeness)
     lit = soft_light(changed, likeness, relit, at_night, kind)
-    shapes = holding(cv2.medianBlur(changed & ~lit, 3), sure, (~relit, OWN_SHARE))
+    shapes = holding(despeckled(changed & ~lit), sure, (~relit, OWN_SHARE))
     shapes = without_halo(solid(shapes, surprise), likeness.contrast)
     cast = sun_shadows(shapes, likeness, relit, kind)
     if cv2.hasNonZero(cast):
         shapes = holding(shapes & ~cast, sure)
-    return shapes | ((lit | cast) & ~at_least(likeness.light, SAME_LIGHT) & SHADOW)
+    shadows = (lit | cast) & ~at_least(likeness.light, SAME_LIGHT)
+    return cv2.bitwise_or(shapes, at_least(shadows, 1, SHADOW))
 
 
 def foreground_of(mask: Image) -> Image:

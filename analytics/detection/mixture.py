@@ -7,7 +7,7 @@ by weight / σ puts them within the first `BACKGROUND_SHARE` of the weight.
 """
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -35,7 +35,7 @@ WEIGHT, LUMA, BLUE, RED, VARIANCE = (field * TILE for field in range(5))
 COMPONENT = 5 * TILE
 # A tuple's length is known when compiling, so loops over K slots unroll and work in registers.
 Slots: TypeAlias = tuple[int, ...]
-f32 = np.float32
+f32: Any = np.float32  # stands for `float` in the kernels, to keep eight lanes
 
 
 @dataclass(frozen=True, slots=True)

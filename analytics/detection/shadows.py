@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.detection.evidence import SAME_LIGHT, Likeness
 from analytics.detection.regions import Regions
-from analytics.detection.silhouettes import SQUARE, at_least, holding, inside_rim
+from analytics.detection.silhouettes import SQUARE, at_least, despeckled, grown, holding, inside_rim
 from analytics.model.arrays import Image
 from analytics.model.kernel import kernel
 from analytics.model.settings import Kind
@@ -64,13 +64,14 @@ def soft_light(
     else:
         alike = likeness.same_hue & _lit_between(likeness, *SOFT_LIGHT)
         lit = changed & relit & alike
-    edges = cv2.medianBlur(likeness.contrast & changed & ~lit, 3)
+    edges = despeckled(likeness.contrast & changed & ~lit)
     tops = at_least(edges, TOP_CONTRAST[kind])
     bottoms = tops if at_night else at_least(edges, BOTTOM_CONTRAST)
     lit &= ~at_least(_flanks(changed, tops, bottoms, PLAIN_HEIGHT_PX), ABOVE | BELOW)
     # Its own rim is a step, and so was not taken for light.
     inner = inside_rim(changed)
-    return lit | (cv2.dilate(lit & inner, PENUMBRA) & changed & ~inner & alike)
+    rim: Image = grown(lit & inner, PENUMBRA) & changed & ~inner & alike
+    return cv2.bitwise_or(lit, rim)
 
 
 def sun_shadows(shapes: Image, likeness: Likeness, relit: Image, kind: Kind) -> Image:
@@ -80,7 +81,7 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image, kind: Kind) -> 
     """
     dimmed, inner = _lit_between(likeness, DEEPEST_SUN_SHADE, 1), inside_rim(shapes)
     shaded = dimmed & relit
-    firm = cv2.medianBlur(inner & ~shaded, 3)
+    firm = despeckled(inner & ~shaded)
     occupied = at_least(_flanks(shapes, firm, firm, 255), 1)
     beside = shapes & dimmed & ~occupied
     regions, tops = Regions(beside), beside.copy()

@@ -28,6 +28,14 @@ def at_least(plane: Image, level: float, value: int = 255) -> Image:
     return cv2.threshold(plane, level - 1, value, cv2.THRESH_BINARY)[1]
 
 
+def grown(shapes: Image, square: Image) -> Image:
+    return cv2.dilate(shapes, square)
+
+
+def despeckled(plane: Image) -> Image:
+    return cv2.medianBlur(plane, 3)
+
+
 def inside_rim(shapes: Image) -> Image:
     """`shapes` without their outer two pixels, where an object and the floor are mixed."""
     return cv2.erode(shapes, WIDE_SQUARE)
@@ -61,7 +69,7 @@ def holding(shapes: Image, *marks: tuple[Image, float]) -> Image:
 def solid(shapes: Image, surprise: Image) -> Image:
     """`shapes` with hairline cracks closed, and holes filled unless the floor shows through."""
     closed = cv2.morphologyEx(shapes, cv2.MORPH_CLOSE, SQUARE)
-    gaps = Regions(~closed)
+    gaps = Regions(cv2.bitwise_not(closed))
     areas = gaps.areas()
     unlike_floor = gaps.sums(surprise) > HOLE_SIGMAS * ONE_SIGMA * areas
     enclosed = areas < cv2.countNonZero(closed) / 4
@@ -71,6 +79,4 @@ def solid(shapes: Image, surprise: Image) -> Image:
 
 def without_halo(shapes: Image, contrast: Image) -> Image:
     least = cv2.convertScaleAbs(cv2.dilate(contrast, WIDE_SQUARE), alpha=HALO_SHARE)
-    return cv2.medianBlur(
-        shapes & (cv2.compare(contrast, least, cv2.CMP_GE) | inside_rim(shapes)), 3
-    )
+    return despeckled(shapes & (cv2.compare(contrast, least, cv2.CMP_GE) | inside_rim(shapes)))

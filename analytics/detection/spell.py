@@ -20,7 +20,7 @@ from analytics.detection.fitting import fit_mixture
 from analytics.detection.floor import find_floor, noise_sigma
 from analytics.detection.median import median_picture
 from analytics.detection.mixture import SIGMA_STEPS, Mixture
-from analytics.detection.silhouettes import SQUARE
+from analytics.detection.silhouettes import SQUARE, grown
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Point
 
@@ -132,7 +132,7 @@ def _home(reference: Image, earlier: Spell) -> Point | None:
 def fit_spell(samples: Image, start_s: float, end_s: float) -> Spell:
     """`samples` have been brought together. The floor need not be clear in any one of them."""
     floor, count = find_floor(samples), len(samples)
-    paces = np.array([~cv2.dilate(hidden, SQUARE) for hidden in floor.hidden])
+    paces = np.array([~grown(hidden, SQUARE) for hidden in floor.hidden])
     mixture = fit_mixture(
         samples.reshape(count, 3, -1),
         paces.reshape(count, -1),

@@ -179,7 +179,8 @@ class _Samples:
         """The longest runs in one kind of light, in order of time."""
         runs = split_by_lighting(self._yuv)
         runs = [run for run in runs if not is_blank(probes(self._yuv[run.start]))] or runs
-        return sorted(sorted(runs, key=lambda run: run.start - run.stop)[:SPELLS_PER_STRETCH])
+        longest = sorted(runs, key=lambda run: run.start - run.stop)[:SPELLS_PER_STRETCH]
+        return [run for run in runs if run in longest]
 
     def survey(
         self, run: slice, earlier: Spell | None, kind: Kind
