@@ -1,4 +1,4 @@
-"""Stage one for one segment: a pure function of the files, its range, the settings and the survey."""
+"""Stage one for a segment: a pure function of the files, its range, settings and survey."""
 
 import io
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from analytics.detection.change import Change
-from analytics.model.arrays import Floats, Image
+from analytics.model.arrays import Floats, Image, Records
 from analytics.model.box import Box, Size
 from analytics.model.coverage import Stretch
 from analytics.model.frame import Frame
@@ -33,7 +33,7 @@ OnProgress: TypeAlias = Callable[[float, Preview], None]
 
 ANALYSIS_RATE_HZ = {"traffic": 13.0, "retail": 10.0}
 _OUTLINE_EVERY_S = {"traffic": 0.15, "retail": 0.45}
-_SMALLEST_OUTLINED_PX = 9  # working pixels of extent
+_SMALLEST_OUTLINED_PX = 12  # working pixels of extent
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class SegmentResult:
     end_s: float
     size_px: Size
     samples: Samples  # unjoined pieces, numbered from 0 within the segment
-    traits: Floats  # (pieces,) of TRAITS
+    traits: Records  # (pieces,) of TRAITS
     coverage: tuple[Stretch, ...]  # what could not be analysed
 
     def tracklets(self) -> list[Tracklet]:

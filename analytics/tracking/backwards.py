@@ -19,7 +19,6 @@ _EVERY_FRAME_S = 6.0  # older frames are thinned: they serve only for what stood
 _THINNED_STEP_S = 2.0
 _MOST_THINNED = 100
 _GIVE_UP_S = 0.8
-_SMALLEST_EXTENT_PX = 6
 _LEAST_CONTRAST = 18  # grey levels; a plainer object matches any patch of road
 _SURE_LIKENESS = 0.72  # enough to believe in an object that the mask does not show
 
@@ -64,7 +63,7 @@ class History:
             if source is not None:
                 seen_s = time_s
                 steps.append(Step(time_s, view.shift_px, earlier.box, Flag.MERGED, source, True))
-            if seen_s - time_s > _GIVE_UP_S or earlier.extent < _SMALLEST_EXTENT_PX:
+            if seen_s - time_s > _GIVE_UP_S or (sizes and rules.is_too_far(earlier, sizes)):
                 break
         track.steps[:0] = reversed(steps)
 
@@ -92,7 +91,7 @@ def _look_back(earlier: Track, track: Track, moment: Moment) -> Source | None:
         and (inside := share_inside(box, there)) > 0
         and not (inside > 0.7 and area(there) > 1.6 * area(box))
     ]
-    cells = np.stack([other.cells for other, _ in others] + [track.cells])
+    cells = np.array([other.cells for other, _ in others] + [track.cells])
     boxes = as_array([there for _, there in others] + [box])
     priors = np.zeros((len(boxes), 3))
     priors[-1] = earlier.x.position_variance**0.5, earlier.y.position_variance**0.5, 1

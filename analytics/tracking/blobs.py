@@ -43,7 +43,7 @@ class Blobs:
 
 def find_blobs(mask: Image) -> Blobs:
     count, labels = cv2.connectedComponents(cv2.compare(mask, FOREGROUND, cv2.CMP_EQ))  # type: ignore[call-overload]
-    return measure_blobs(labels, count - 1)
+    return measure_blobs(np.asarray(labels, np.int32), count - 1)
 
 
 def measure_blobs(labels: Ints, count: int) -> Blobs:
@@ -52,10 +52,15 @@ def measure_blobs(labels: Ints, count: int) -> Blobs:
     return Blobs(labels, np.ascontiguousarray(extents[1:, :4]), extents[1:, 4])
 
 
-def cut_edges(boxes: Floats, size: Size) -> Bools:
-    """(..., 4): which edges of each box reach the picture's edge."""
-    near = boxes[..., :2] <= EDGE_MARGIN_PX
-    return np.concatenate([near, boxes[..., 2:] >= np.subtract(size, EDGE_MARGIN_PX)], axis=-1)
+def cut_edges(box: Box, size: Size) -> tuple[bool, bool, bool, bool]:
+    """Which edges of a box reach the picture's edge."""
+    near, right, bottom = EDGE_MARGIN_PX, size[0] - EDGE_MARGIN_PX, size[1] - EDGE_MARGIN_PX
+    return box[0] <= near, box[1] <= near, box[2] >= right, box[3] >= bottom
+
+
+def all_cut_edges(boxes: Floats, size: Size) -> Bools:
+    """(n, 4) of `cut_edges`."""
+    return np.array([cut_edges(box, size) for box in boxes.tolist()], bool).reshape(-1, 4)
 
 
 @kernel

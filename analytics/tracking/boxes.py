@@ -1,6 +1,7 @@
 """Arithmetic on boxes."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from analytics.model.box import Box, Size
 
 def area(box: Box) -> float:
     left, top, right, bottom = box
-    return max(right - left, 0.0) * max(bottom - top, 0.0)
+    return (right - left) * (bottom - top) if right > left and bottom > top else 0.0
 
 
 def intersection(a: Box, b: Box) -> Box:
@@ -27,11 +28,13 @@ def union(boxes: Iterable[Box]) -> Box:
 
 
 def share_inside(box: Box, outer: Box) -> float:
+    if box[0] >= outer[2] or box[2] <= outer[0] or box[1] >= outer[3] or box[3] <= outer[1]:
+        return 0.0
     return area(intersection(box, outer)) / max(area(box), 1e-9)
 
 
 def as_array(boxes: Iterable[Box]) -> Floats:
-    return np.array([edge for box in boxes for edge in box], np.float64).reshape(-1, 4)
+    return np.fromiter(chain.from_iterable(boxes), np.float64).reshape(-1, 4)
 
 
 def sizes(boxes: Floats) -> Floats:

@@ -5,13 +5,13 @@ from math import inf
 import numpy as np
 
 from analytics.detection.detector import Detector
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
-from analytics.model.tracks import CLASSES, Source
+from analytics.model.tracks import CLASSES
 from analytics.tracking import regions
-from analytics.tracking.blobs import cut_edges
+from analytics.tracking.blobs import all_cut_edges
 from analytics.tracking.boxes import as_array, best_pairs, overlaps, shared_areas, sizes
 from analytics.tracking.rules import Situation
 from analytics.tracking.scale import Scale
@@ -20,7 +20,6 @@ from analytics.tracking.track import Track
 
 _LOOK_EVERY_S = 0.19
 _WHOLE_EVERY_S = 2.5  # the whole picture, for what stands still and so is not foreground
-_WORD_HOLDS_S = 1.5
 _LEAST_SCORE, _BIRTH_SCORE = 0.15, 0.4
 _LEAST_OVERLAP = 0.2
 _PLAIN_EXTENT_PX = 24  # in the network's input: from here on, not being detected is evidence
@@ -34,17 +33,6 @@ class Looker:
         self._people_only = settings.kind == "retail"
         self._regions: Floats | None = None
         self._looked_s = self._whole_s = -inf
-
-    @staticmethod
-    def vouches_for(track: Track, time_s: float) -> bool:
-        return time_s - track.detected_s < _WORD_HOLDS_S
-
-    @staticmethod
-    def credit(track: Track, votes: Floats, time_s: float) -> None:
-        track.detected_s = track.looked_at_s = time_s
-        track.source, track.seen = Source.DETECTOR, True
-        track.detector_hits += 1
-        track.class_votes += votes
 
     def look(self, frame: Frame, situation: Situation) -> list[tuple[Box, Floats]]:
         """Correct the tracks that the detector sees. Returns the new objects, and their classes."""
@@ -67,7 +55,7 @@ class Looker:
         for index, track in enumerate(tracks):
             if index in pairs:
                 _correct(track, Box(*boxes[pairs[index]].tolist()), scores[pairs[index]], time_s)
-                self.credit(track, votes[pairs[index]], time_s)
+                track.credit_detection(votes[pairs[index]], time_s)
             elif searched[index]:
                 track.looked_at_s = time_s
                 track.detector_misses += track.seen and plain[index] > _PLAIN_EXTENT_PX
@@ -102,7 +90,7 @@ class Looker:
         boxes = as_array(self._scale.to_working(Box(*box)) for box in found.box_px.tolist())
         # A box that the window cuts is not the object's, unless the picture cuts it there too.
         at_window = np.abs(boxes - np.array(region)) < 0.008 * region.width
-        wanted = ~(at_window & ~cut_edges(boxes, situation.view.size)).any(axis=1)
+        wanted = ~(at_window & ~all_cut_edges(boxes, situation.view.size)).any(axis=1)
         if self._people_only:
             wanted &= found.class_index == CLASSES.index("person")
         else:
@@ -127,19 +115,19 @@ def _need(track: Track, time_s: float) -> float:
     )
 
 
-def _riders(boxes: Floats, class_index: Floats) -> Floats:
+def _riders(boxes: Floats, class_index: Ints) -> Bools:
     """People on or in a vehicle, who travel as part of it."""
     person = class_index == CLASSES.index("person")
     two_wheeled = np.isin(class_index, [CLASSES.index("bicycle"), CLASSES.index("motorcycle")])
     inside = shared_areas(boxes[:, None], boxes[None]) / sizes(boxes).prod(axis=1)[:, None]
-    riding: Floats = person & (inside[:, ~person] > np.where(two_wheeled[~person], 0.25, 0.95)).any(
+    riding: Bools = person & (inside[:, ~person] > np.where(two_wheeled[~person], 0.25, 0.95)).any(
         axis=1
     )
     return riding
 
 
 def _correct(track: Track, box: Box, score: float, time_s: float) -> None:
-    trust = min(0.3 + 0.8 * score, 0.8) if Looker.vouches_for(track, time_s) else 1.0
+    trust = min(0.3 + 0.8 * score, 0.8) if track.is_vouched_for(time_s) else 1.0
     before = track.box
     track.x.correct(box.centre[0], 0.1 * track.extent)
     track.y.correct(box.centre[1], 0.1 * track.extent)

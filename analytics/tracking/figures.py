@@ -36,9 +36,13 @@ def worth_of(mask: Image) -> Floats:
     return foreground * np.float32(1 + _BACKGROUND_COST) - np.float32(_BACKGROUND_COST)
 
 
+def _sums(worth: Floats) -> Floats:
+    return np.asarray(cv2.integral(worth), np.float64)
+
+
 def plain_figures(mask: Image) -> tuple[Floats, Floats]:
     """Boxes (n, 4) of whatever looks plainly like one person, at any size, and how plainly."""
-    found = np.array(_scan_sizes(mask, cv2.integral(worth_of(mask)))).reshape(-1, 5)
+    found = np.array(_scan_sizes(mask, _sums(worth_of(mask))), float).reshape(-1, 5)
     # A person's trunk or leg can pass for a smaller person.
     found = found[np.argsort(-found[:, 4] - 0.3 * np.log(found[:, 3] - found[:, 1]))]
     kept = found[_apart(found)]
@@ -59,7 +63,7 @@ def best_figure(
     `worth` starts at `corner` of the picture. `model` holds the size model's numbers.
     """
     score, *edges = _scan_places(
-        cv2.integral(worth), corner, np.array(middles, float), np.array(model), least_score
+        _sums(worth), corner, np.array(middles, float), np.array(model), least_score
     )
     return score, Box(*edges)
 

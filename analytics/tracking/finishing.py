@@ -33,7 +33,7 @@ def objects_among(tracklets: list[Tracklet], kind: Kind) -> list[Tracklet]:
     hits, misses = traits["detector_hits"], traits["detector_misses"]
     sureness = traits["class_votes"].sum(axis=1) / np.maximum(hits + misses, 1)
     confirmed = (hits >= 3) & (sureness > _SURE_DETECTION)
-    # From some views, straight down for one, a detector sees little: then its silence means nothing.
+    # From some views, such as from above, a detector sees little: its silence then means nothing.
     sees_well = hits[travelled].sum() > misses[travelled].sum()
     overruled = sees_well & (misses >= 2) & (hits < 0.25 * misses)
     kept = confirmed | (travelled & ~overruled)
@@ -57,7 +57,7 @@ def finish(tracklet: Tracklet, track_id: int, kind: Kind, picture: Size) -> Samp
     seen = samples.source != Source.INTERPOLATED
     seen[[0, -1]] = True
     weights = np.where(samples.flags & Flag.MERGED, 0.4, 1.0) * seen
-    boxes = np.hstack([samples.box_px, samples.head_px - samples.box_px]).astype(np.float64)
+    boxes: Floats = np.hstack([samples.box_px, samples.head_px - samples.box_px]).astype(np.float64)
     for column in boxes.T:
         column[~seen] = np.interp(samples.time_s[~seen], samples.time_s[seen], column[seen])
     boxes = _smooth(samples.time_s, boxes, np.maximum(weights, 0.05), _SMOOTHING_S[kind])
@@ -70,7 +70,7 @@ def finish(tracklet: Tracklet, track_id: int, kind: Kind, picture: Size) -> Samp
     finished = replace(
         samples, track_id=np.full(len(samples), track_id), box_px=boxes[:, :4], head_px=boxes[:, 4:]
     )
-    return finished[(sizes(finished.box_px) >= 1).all(axis=1)]
+    return finished[sizes(finished.box_px).min(axis=1) >= 1]
 
 
 def _without_gaps(samples: Samples) -> Samples:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Bools
 from analytics.model.tracks import CUT, Flag, Samples
 from analytics.tracking.boxes import centres, extents, shared_areas
 from analytics.tracking.tracklet import Tracklet
@@ -65,7 +65,7 @@ def without_companions(tracklets: list[Tracklet]) -> list[Tracklet]:
     return [tracklet for tracklet in tracklets if not rides_along(tracklet)]
 
 
-def _carried(samples: Samples, host: Tracklet) -> Floats:
+def _carried(samples: Samples, host: Tracklet) -> Bools:
     """For each sample, whether it touches the larger `host` and keeps its place beside it."""
     boxes, theirs = samples.box_px, host.boxes_at(samples.time_s)
     scale_px = extents(theirs)[:, None]
@@ -76,5 +76,5 @@ def _carried(samples: Samples, host: Tracklet) -> Floats:
         return touching & False
     place = (centres(boxes) - centres(theirs)) / scale_px
     steady = np.linalg.norm(place - np.median(place[touching], axis=0), axis=1) < 0.45
-    carried: Floats = touching & steady
+    carried: Bools = touching & steady
     return carried

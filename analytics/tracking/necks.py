@@ -24,7 +24,7 @@ def cut_at_necks(blobs: Blobs, sizes: SizeModel) -> Blobs:
         labels = blobs.labels[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
         inside = np.zeros((labels.shape[0] + 2, labels.shape[1] + 2), np.uint8)
         inside[1:-1, 1:-1] = labels == index + 1
-        depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3)
+        depth = np.asarray(cv2.distanceTransform(inside, cv2.DIST_L2, 3), np.float32)
         side = _LEAST_RADIUS * min(sizes.aspect, 1)
         top, bottom = (side * sizes.height_at(x, row) for row in (box.top, box.bottom))
         pieces, found = _basins(

@@ -51,6 +51,9 @@ class People:
     def may_stand(self, track: Track) -> bool:
         return track.stature > 0.8
 
+    def is_too_far(self, track: Track, sizes: SizeModel) -> bool:
+        return track.height < 0.75 * max(sizes.least_height_px, SHORTEST_PX)
+
     def settle(self, situation: Situation, outlined: list[bool]) -> list[Track]:
         edges = free_edges(situation.view.mask, situation.boxes, 0.12).tolist()
         whole = _whole_people(situation)
@@ -83,7 +86,7 @@ class People:
         taken = [track.box for track in situation.tracks]
         left_over = blobs.areas - blobs.pixels_inside(as_array(taken)).max(axis=0, initial=0)
         born: list[Box] = []
-        for index in np.flatnonzero(left_over > 12):
+        for index in np.flatnonzero(left_over > 12).tolist():
             blob = blobs.box(index)
             if left_over[index] < 0.6 * blobs.areas[index] and _is_one_person(
                 situation, index, sizes
@@ -121,7 +124,7 @@ def _is_one_person(situation: Situation, index: int, sizes: SizeModel) -> bool:
     return (
         0.82 < blob.height / usual < 1.18
         and 0.6 < blob.width / usual / sizes.aspect_at(x) < 1.4
-        and not cut_edges(situation.blobs.boxes[index], situation.view.size).any()
+        and not any(cut_edges(blob, situation.view.size))
     )
 
 
@@ -132,7 +135,7 @@ def _is_short_person(situation: Situation, index: int, sizes: SizeModel, born: l
     return (
         blob.height > max(_STATURES[0] * usual, sizes.least_height_px, SHORTEST_PX)
         and situation.blobs.areas[index] > 0.25 * sizes.area_at(blob.centre[0], blob.bottom)
-        and not cut_edges(situation.blobs.boxes[index], situation.view.size).any()
+        and not any(cut_edges(blob, situation.view.size))
         and not situation.blobs.pixels_inside(as_array(born))[:, index].any()
     )
 
@@ -204,7 +207,7 @@ def _people_in(
 
 
 def _refit(situation: Situation, index: int) -> Box | None:
-    """The figure that best fits the foreground around a track, if it is clearly not the track's box."""
+    """The figure that best fits the foreground around a track, given its neighbours."""
     if situation.sizes is None:
         return None
     boxes = [Box(*box) for box in situation.boxes.tolist()]

@@ -40,6 +40,9 @@ class Rules(Protocol):
     def may_stand(self, track: Track) -> bool:
         """Whether a track that has never moved may still be an object, and so keep its pixels."""
 
+    def is_too_far(self, track: Track, sizes: SizeModel) -> bool:
+        """Whether objects are too small to follow where the track is."""
+
     def settle(self, situation: Situation, outlined: list[bool]) -> list[Track]:
         """Update each seen track's motion and outline, and say whether it is alone.
 

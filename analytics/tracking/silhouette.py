@@ -41,6 +41,12 @@ def _likeness(y: float, cb: float, cr: float, own_y: float, own_cb: float, own_c
 
 
 @kernel
+def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: int) -> float:
+    luma, cb, cr = float(yuv[0, y, x]), float(yuv[1, y, x]), float(yuv[2, y, x])
+    return _likeness(luma, cb, cr, own[0, row, column], own[1, row, column], own[2, row, column])
+
+
+@kernel
 def _cell_at(boxes: Floats, index: int, x: float, y: float) -> tuple[int, int]:
     """The row and column of a point in an object's grid; the row is negative outside it."""
     across = (x - boxes[index, 0]) / (boxes[index, 2] - boxes[index, 0])
@@ -102,10 +108,7 @@ def _sample_surroundings(
                 if r >= 0:
                     claim = max(claim, _ANY_FOREGROUND)  # it may be the neighbour's arm or leg
                 if r >= 0 and cells[other, CHANCE, r, c] > _SOLID:
-                    like = _likeness(
-                        grid[0, at], grid[1, at], grid[2, at],
-                        cells[other, 0, r, c], cells[other, 1, r, c], cells[other, 2, r, c],
-                    )  # fmt: skip
+                    like = _cell_likeness(yuv, int(y), int(x), cells[other], r, c)
                     claim = max(claim, _OWNER_LEAD + _ANY_FOREGROUND + (1 - _ANY_FOREGROUND) * like)
             grid[3, at], grid[4, at] = _ANY_FOREGROUND - claim, 1 - _ANY_FOREGROUND
     return grid
@@ -215,10 +218,7 @@ def assess(yuv: Image, mask: Image, cells: Floats, boxes: Floats) -> Floats:
                 if cover < 2:
                     uncovered += chance
                     shares[index, VISIBLE] += filled
-                    shares[index, LIKENESS] += chance * _likeness(
-                        np.float32(yuv[0, r, c]), np.float32(yuv[1, r, c]), np.float32(yuv[2, r, c]),  # type: ignore[arg-type]
-                        own[0, row, column], own[1, row, column], own[2, row, column],
-                    )  # fmt: skip
+                    shares[index, LIKENESS] += chance * _cell_likeness(yuv, r, c, own, row, column)
         for share in (VISIBLE, FILLED, CROWDED):
             shares[index, share] /= inside
         shares[index, LIKENESS] /= max(uncovered, 0.15 * inside)

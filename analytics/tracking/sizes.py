@@ -13,7 +13,7 @@ import numpy as np
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
 from analytics.model.settings import Kind
-from analytics.tracking.blobs import cut_edges
+from analytics.tracking.blobs import all_cut_edges
 from analytics.tracking.boxes import sizes
 from analytics.tracking.specimens import Specimens, lone_people, solid_blobs
 
@@ -72,7 +72,7 @@ class SizeLearner:
         )
 
     def observe_detections(self, boxes: Floats, scores: Floats) -> None:
-        chosen = (scores > 0.5) & ~cut_edges(boxes, self._picture).any(axis=1)
+        chosen = (scores > 0.5) & ~all_cut_edges(boxes, self._picture).any(axis=1)
         if self._detected < _ENOUGH_DETECTIONS <= self._detected + chosen.sum():
             self._sightings, self._fitted_count = self._by_detector, 0
         self._detected += int(chosen.sum())

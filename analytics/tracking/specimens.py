@@ -5,9 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from analytics.model.arrays import Floats, Image
+from analytics.model.arrays import Bools, Floats, Image
 from analytics.model.box import Size
-from analytics.tracking.blobs import Blobs, cut_edges, find_blobs
+from analytics.tracking.blobs import Blobs, all_cut_edges, find_blobs
 from analytics.tracking.boxes import centres, sizes
 from analytics.tracking.figures import SHORTEST_PX, plain_figures
 
@@ -29,7 +29,7 @@ def solid_blobs(mask: Image) -> Specimens:
     """Blobs that are whole, and as solid as one vehicle."""
     blobs = find_blobs(mask)
     fill = blobs.areas / sizes(blobs.boxes).prod(axis=1)
-    whole = ~cut_edges(blobs.boxes, Size(*mask.shape[::-1])).any(axis=1)
+    whole = ~_is_cut(blobs, mask)
     chosen = whole & (blobs.areas >= _LEAST_AREA_PX) & (fill > _LEAST_FILL)
     return Specimens(
         blobs.boxes[chosen], np.minimum(fill[chosen] - _LEAST_FILL, 0.25), 0 * fill[chosen]
@@ -41,7 +41,7 @@ def lone_people(mask: Image) -> Specimens:
     blobs = find_blobs(mask)
     if not len(blobs):
         return Specimens(blobs.boxes, blobs.areas, blobs.areas)
-    cut = cut_edges(blobs.boxes, Size(*mask.shape[::-1])).any(axis=1)
+    cut = _is_cut(blobs, mask)
     tall = sizes(blobs.boxes)[:, 1] > 1.5 * SHORTEST_PX
     postures = {n: p for n in np.flatnonzero(tall & ~cut).tolist() if (p := _posture(blobs, n))}
     slimness, lean = np.reshape(list(postures.values()), (-1, 2)).T
@@ -61,6 +61,10 @@ def lone_people(mask: Image) -> Specimens:
         np.append(np.full(len(lone), _LONE_TRUST), plainness[~limb]),
         np.append(lean, np.zeros((~limb).sum())),
     )
+
+
+def _is_cut(blobs: Blobs, mask: Image) -> Bools:
+    return np.asarray(all_cut_edges(blobs.boxes, Size(*mask.shape[::-1])).any(axis=1))
 
 
 def _posture(blobs: Blobs, index: int) -> tuple[float, float] | None:

@@ -15,6 +15,7 @@ from analytics.tracking.motion import Axis
 from analytics.tracking.sizes import SizeModel
 
 _LARGEST_STEP_RATIO = 1.3
+_DETECTION_HOLDS_S = 1.5
 
 
 class View(NamedTuple):
@@ -74,8 +75,7 @@ class Track:
     traced_back: bool = False
     looks: AppearanceTracker | None = None
     colour_sum: Floats = field(default_factory=silhouette.blank)
-    colour_weight: float = 0.0
-    weight: float = 0.0  # these three are sums, described with the traits of a tracklet
+    weight: float = 0.0  # of the sums, which are described with the traits of a tracklet
     substance: float = 0.0
     bulk: float = 0.0
 
@@ -135,6 +135,16 @@ class Track:
             # Steady motion on the ground crosses the picture as the square of the scale.
             self.x.velocity *= growth**2
             self.y.velocity *= growth**2
+
+    def is_vouched_for(self, time_s: float) -> bool:
+        """Whether the detector has seen it lately, so that its box need not follow the mask."""
+        return time_s - self.detected_s < _DETECTION_HOLDS_S
+
+    def credit_detection(self, votes: Floats, time_s: float) -> None:
+        self.detected_s = self.looked_at_s = time_s
+        self.source, self.seen = Source.DETECTOR, True
+        self.detector_hits += 1
+        self.class_votes += votes
 
     def note_progress(self, time_s: float) -> None:
         here = (self.x.position, self.y.position)

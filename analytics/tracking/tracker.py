@@ -1,26 +1,25 @@
 """Many objects, frame by frame."""
 
-from math import expm1, hypot, log
+from math import hypot, log, sqrt
 
 import numpy as np
 
 from analytics.detection.change import Change, ChangeDetector
-from analytics.model.arrays import Floats
 from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
-from analytics.model.tracks import Flag, Source
+from analytics.model.tracks import Source
 from analytics.tracking import silhouette
 from analytics.tracking.backwards import History
-from analytics.tracking.blobs import cut_edges
 from analytics.tracking.boxes import area, as_array, best_pairs
 from analytics.tracking.detections import Looker
 from analytics.tracking.looks import Looks
+from analytics.tracking.memory import remember, weigh
 from analytics.tracking.people import People
 from analytics.tracking.rules import Rules, Situation
 from analytics.tracking.scale import Scale
 from analytics.tracking.sizes import SizeLearner
-from analytics.tracking.track import Step, Track, View
+from analytics.tracking.track import Track, View
 from analytics.tracking.vehicles import Vehicles
 
 _MOST_TRACKS = 150  # bounds the cost of a frame that is all noise
@@ -29,7 +28,7 @@ _SURE_LIKENESS = 0.6  # with a detector's or an appearance tracker's word, enoug
 _LEAST_LIKENESS = 0.4  # in a crowd, foreground of other colours is someone else
 _CROWDED = 0.06
 _TENTATIVE_S = 0.45
-_LEARN_ALONE_S, _LEARN_CROWDED_S = 0.3, 1.2  # how long a silhouette remembers
+_WEIGH_EVERY_S = 0.25
 _SIZES_EVERY_S = 0.5
 _GHOST_CHECK_S = 1.0
 _LONGEST_GAP_S = 2.0  # after a longer hole in the footage nothing can be predicted
@@ -46,12 +45,12 @@ class Tracker:
         self._looks = Looks(settings.tracker, scale)
         self._looker = Looker(settings, scale, sizes) if settings.detector_path else None
         self._history = History()
-        self._time_s = self._sized_s = self._ghosts_s = -np.inf
+        self._time_s = self._sized_s = self._ghosts_s = self._weighed_s = -np.inf
         self._shift_px = (0.0, 0.0)
         self.tracks: list[Track] = []  # front first
 
     def step(self, frame: Frame, change: Change) -> list[Track]:
-        """Advance to `frame`, and let the background learn from it. Returns the tracks that ended."""
+        """Advance to `frame`, and let the background learn it. Returns the tracks that ended."""
         view = View(frame.time_s, frame.yuv, change.mask, change.shift_px)
         elapsed_s, self._time_s = view.time_s - self._time_s, view.time_s
         usable = change.state == "analysed"
@@ -88,7 +87,7 @@ class Tracker:
         sightings = self._looks.sight(frame, tracks)
         if not tracks:
             return Situation(view, blobs, sizes, [], boxes)
-        anchored = [Looker.vouches_for(track, view.time_s) for track in tracks]
+        anchored = [track.is_vouched_for(view.time_s) for track in tracks]
         priors = np.array(
             [
                 (
@@ -103,7 +102,7 @@ class Tracker:
             if track in sightings:
                 box, score, _ = sightings[track]
                 boxes[index] += 0.5 * score * (np.array(box) - boxes[index])
-        cells = np.stack([track.cells for track in tracks])
+        cells = np.array([track.cells for track in tracks])
         silhouette.place(view.yuv, view.mask, cells, boxes, priors)
         shares = silhouette.assess(view.yuv, view.mask, cells, boxes).tolist()
         for track, fit, share, vouched in zip(
@@ -114,13 +113,13 @@ class Tracker:
 
     def _update(self, frame: Frame, situation: Situation) -> None:
         time_s = situation.view.time_s
-        outlined = [Looker.vouches_for(track, time_s) for track in situation.tracks]
+        outlined = [track.is_vouched_for(time_s) for track in situation.tracks]
         for fragment in self._rules.settle(situation, outlined):
             self.tracks.remove(fragment)
         if self._looker:
             for box, votes in self._looker.look(frame, situation):
                 self._spawn(box, situation)
-                self._looker.credit(self.tracks[-1], votes, time_s)
+                self.tracks[-1].credit_detection(votes, time_s)
         situation = Situation(
             situation.view, situation.blobs, situation.sizes, self.tracks, situation.boxes
         )
@@ -154,7 +153,8 @@ class Tracker:
         checking = view.time_s - self._ghosts_s >= _GHOST_CHECK_S
         if checking:
             self._ghosts_s = view.time_s
-        kept, ended = [], []
+        kept: list[Track] = []
+        ended: list[Track] = []
         for track in self.tracks:
             if track.seen:
                 track.seen_s, track.hidden_s = view.time_s, 0.0
@@ -170,6 +170,9 @@ class Tracker:
         return ended
 
     def _is_lost(self, track: Track, view: View) -> bool:
+        sizes = self._sizes.model()
+        if sizes and self._rules.is_too_far(track, sizes) and not track.detector_hits:
+            return True
         if track.seen:
             return False
         unseen_s, proven_s = view.time_s - track.seen_s, track.seen_s - track.born_s
@@ -184,7 +187,7 @@ class Tracker:
         rested_s = time_s - track.resting_since_s
         if rested_s > self._rules.longest_rest_s:
             return True
-        if rested_s < _GHOST_CHECK_S or not track.alone or Looker.vouches_for(track, time_s):
+        if rested_s < _GHOST_CHECK_S or not track.alone or track.is_vouched_for(time_s):
             return False
         return self._scene.is_ghost(Box(*(edge - 0.5 for edge in track.box)))
 
@@ -192,60 +195,20 @@ class Tracker:
         return track.travelled or track.detector_hits > 0 or self._rules.may_stand(track)
 
     def _record(self, view: View, elapsed_s: float) -> None:
-        tracks = self.tracks
-        if tracks:
-            cells, boxes = np.stack([t.cells for t in tracks]), as_array(t.box for t in tracks)
-            rates = np.array([self._learning(track, view.time_s, elapsed_s) for track in tracks])
-            silhouette.learn(view.yuv, view.mask, cells, boxes, rates, self._rules.shape)
-            cut = cut_edges(boxes, view.size).any(axis=1).tolist()
-            for track, own, head, is_cut in zip(
-                tracks, cells, _heads(cells).tolist(), cut, strict=True
-            ):
-                track.cells = own
-                flags = Flag.MERGED * (not track.alone) + Flag.FEET_HIDDEN * track.feet_hidden
-                source = track.source if track.seen else Source.INTERPOLATED
-                track.steps.append(
-                    Step(view.time_s, view.shift_px, track.box, flags, source, track.seen, head)
-                )
-                if track.alone:
-                    track.last_alone_s = view.time_s
-                    track.whole_s += elapsed_s * (not is_cut)
-                if track.seen:
-                    weight = 1.0 if track.alone else 0.2
-                    track.colour_sum += weight * own
-                    track.colour_weight += weight
-            self._weigh(view, boxes)
-        self._history.add(view, tracks)
-        for track in tracks:
+        sizes = self._sizes.model()
+        remember(self.tracks, view, elapsed_s, self._rules)
+        if view.time_s - self._weighed_s >= _WEIGH_EVERY_S:
+            self._weighed_s = view.time_s
+            weigh(self.tracks, view, self._scene.background, sizes)
+        self._history.add(view, self.tracks)
+        for track in self.tracks:
             if (
                 not track.traced_back
-                and track.seen_s - track.born_s > _TENTATIVE_S
                 and track.travelled
+                and track.seen_s - track.born_s > _TENTATIVE_S
             ):
                 track.traced_back = True
-                self._history.trace_back(track, self._rules, self._sizes.model())
-
-    def _weigh(self, view: View, boxes: Floats) -> None:
-        """A larger sight of an object says more about what it is."""
-        sizes = self._sizes.model()
-        shares = silhouette.substance(view.yuv, view.mask, self._scene.background, boxes).tolist()
-        for track, share in zip(self.tracks, shares, strict=True):
-            if track.seen:
-                usual = sizes.area_at(track.x.position, track.bottom) if sizes else track.extent**2
-                track.weight += track.extent
-                track.substance += track.extent * share
-                track.bulk += track.extent**3 / usual
-
-    def _learning(self, track: Track, time_s: float, elapsed_s: float) -> tuple[float, float]:
-        usual = 0.6 if Looker.vouches_for(track, time_s) else self._rules.shape_weight
-        if not track.steps:
-            return 1, usual
-        if not track.seen or (track.crowded and track.visible < 0.4 and track.detected_s < time_s):
-            return 0, usual
-        memory_s = _LEARN_ALONE_S if track.alone else _LEARN_CROWDED_S
-        if track.detected_s == time_s:
-            return 0.5, usual
-        return max(-expm1(-elapsed_s / memory_s), 1 / (len(track.steps) + 1)), usual
+                self._history.trace_back(track, self._rules, sizes)
 
 
 def _judge(
@@ -276,13 +239,6 @@ def _judge(
 
 def _resemblance(track: Track, box: Box, time_s: float) -> float:
     """Positive if `box` could be the track's next place."""
-    reach = 2.5 * (track.x.position_variance**0.5)
+    reach = 2.5 * sqrt(track.x.position_variance)
     distance = hypot(box.centre[0] - track.x.position, box.centre[1] - track.y.position)
     return 1 - distance / reach - 0.3 * abs(log(area(box) / area(track.box)))
-
-
-def _heads(cells: Floats) -> Floats:
-    """Where the top of each silhouette lies across its box, from 0 to 1."""
-    weights = cells[:, silhouette.CHANCE, :3].sum(axis=1) ** 2 + 1e-6
-    across: Floats = weights @ (np.arange(silhouette.COLUMNS) + 0.5) / weights.sum(axis=1)
-    return across / silhouette.COLUMNS

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.model.arrays import Floats
+from analytics.model.arrays import Floats, Records
 from analytics.model.box import Size
 from analytics.model.tracks import CLASSES, Flag, Samples
 from analytics.tracking import silhouette
-from analytics.tracking.blobs import cut_edges
+from analytics.tracking.blobs import all_cut_edges
 from analytics.tracking.scale import Scale
 from analytics.tracking.track import Track
 
@@ -38,7 +38,7 @@ TRAITS = np.dtype(
 @dataclass(frozen=True, slots=True)
 class Tracklet:
     samples: Samples
-    traits: Floats  # 0-d, of TRAITS
+    traits: Records  # 0-d, of TRAITS
 
     @property
     def start_s(self) -> float:
@@ -83,7 +83,7 @@ def tracklet_of(track: Track, scale: Scale, working: Size) -> Tracklet | None:
     times, shifts, boxes, flags, sources, _, heads = (np.array(c) for c in zip(*steps, strict=True))
     # Lines and zones are drawn on the reference view, so the camera's own motion is taken out.
     samples = Samples.of_boxes(0, times, scale.all_to_source(boxes - np.tile(shifts, 2)))
-    samples.flags[:] = flags + cut_edges(boxes, working) @ _CUT_FLAGS
+    samples.flags[:] = flags + all_cut_edges(boxes, working) @ _CUT_FLAGS
     samples.source[:] = sources
     left, top, right, bottom = samples.box_px.T
     side, middle = _HEAD_SHARE * (bottom - top), left + heads * (right - left)
@@ -94,10 +94,11 @@ def tracklet_of(track: Track, scale: Scale, working: Size) -> Tracklet | None:
     return Tracklet(samples, _traits(track))
 
 
-def _traits(track: Track) -> Floats:
+def _traits(track: Track) -> Records:
     traits = np.zeros((), TRAITS)
     chance = track.cells[silhouette.CHANCE] ** 2
-    sums = np.concatenate([track.colour_sum[:3], np.full_like(chance, track.colour_weight)[None]])
+    sums = track.colour_sum + 1e-3 * track.cells  # a very short track was never weighed
+    sums[silhouette.CHANCE] = track.weight + 1e-3
     traits["colours"] = (sums * chance).reshape(4, _BANDS, -1).mean(axis=2).T
     for name in ("class_votes", "detector_hits", "detector_misses", "weight", "substance", "bulk"):
         traits[name] = getattr(track, name)
