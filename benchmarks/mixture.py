@@ -27,6 +27,8 @@ from benchmarks.reference import clip_video
 FRAMES = 300
 WARM_UP_FRAMES = 50
 RATE_HZ = 10
+# Each runs this many frames at a turn, so that it does not pay for the others' use of the cache.
+TURN_FRAMES = 25
 
 
 def contenders(survey):
@@ -37,8 +39,7 @@ def contenders(survey):
 
     def update(frame, bgr):
         surprise_of(frame.yuv, mixture.accepted)
-        mixture.update(frame.yuv.reshape(3, -1), pace, 1 / mog2.getHistory(), 0, mixture.tiles)
-        mixture.rank(0, mixture.tiles)
+        mixture.learn(frame.yuv.reshape(3, -1), pace, 1 / mog2.getHistory(), 0, mixture.tiles)
 
     def detect(frame, bgr):
         detector.detect(frame)
@@ -59,11 +60,12 @@ def main():
             (each, each.window(whole(each.size_px), size)) for each in islice(frames, FRAMES)
         ]
     costs_s = {name: [] for name in steps}
-    for frame, bgr in pictures:
+    for first in range(0, len(pictures), TURN_FRAMES):
         for name, step in steps.items():
-            start_s = time.thread_time()
-            step(frame, bgr)
-            costs_s[name].append(time.thread_time() - start_s)
+            for frame, bgr in pictures[first : first + TURN_FRAMES]:
+                start_s = time.thread_time()
+                step(frame, bgr)
+                costs_s[name].append(time.thread_time() - start_s)
     typical_s = {name: median(costs[WARM_UP_FRAMES:]) for name, costs in costs_s.items()}
     print(f"{size.width}×{size.height}, median CPU time for a frame")
     for name, cost_s in typical_s.items():

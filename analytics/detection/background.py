@@ -62,8 +62,7 @@ class Background:
         rate = -math.expm1(-min(elapsed_s * tiles / count, RING_STEP_S) / MEMORY_S)
         first, last = self._next_tile, self._next_tile + count
         for band in ((first, min(last, tiles)), (0, last - tiles)):
-            self.mixture.update(colours, pace, rate, *band)
-            self.mixture.rank(*band)
+            self.mixture.learn(colours, pace, rate, *band)
         self._next_tile = last % tiles
 
     def _refit_drifted(self) -> None:

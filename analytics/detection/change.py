@@ -196,9 +196,8 @@ class ChangeDetector:
 
     def _relight(self, yuv: Image, fit: _Fit, other_light: bool) -> bool:
         """Change to a background that suits the frame's light, if it is the light that changed."""
-        for spell in sorted(self._spells, key=lambda each: each.seconds_from(self._time_s))[
-            :SPELLS_TRIED
-        ]:
+        nearest = sorted(self._spells, key=lambda spell: spell.seconds_from(self._time_s))
+        for spell in nearest[:SPELLS_TRIED]:
             if spell is not self._spell:
                 tried = self._fit(yuv, fit.view, spell.floor)
                 if tried.is_lit_alike and tried.agreement >= FAMILIAR:
@@ -210,8 +209,6 @@ class ChangeDetector:
             return False
         occupied = grown(foreground_of(self._mask), OCCUPIED_MARGIN)
         mixture = relit_mixture(fit.steady, self.background, occupied)
-        self._spell, self._background = (
-            None,
-            Background(mixture, self._background.restless, self._time_s),
-        )
+        self._background = Background(mixture, self._background.restless, self._time_s)
+        self._spell = None
         return True

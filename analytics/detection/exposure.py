@@ -22,8 +22,12 @@ JUMP_LEAD = 0.25
 SETTLED = 0.8
 # The gain is measured only if this share of the probes agrees and is not clipped.
 QUORUM = 0.2
-# The deviation of Cb or Cr over a picture that has no colour, and over one that surely has.
-MONOCHROME_SPREAD, COLOUR_SPREAD = 1.0, 2.5
+# A probe is coloured if its Cb or Cr is this far from the picture's tint.
+COLOURED_LEVELS = 2.5
+# The coloured share of an infrared picture, and of one that had colour to lose.
+MONOCHROME_SHARE, COLOUR_LOST_SHARE = 0.015, 0.06
+# An object cannot take all colour away, but it can bring some: a red car on a grey road.
+COLOUR_GAINED_SHARE = 0.25
 # Day against night, which automatic exposure does not even out.
 OTHER_LIGHT_GAIN = 1.8
 BLANK_RANGE = 12
@@ -53,10 +57,15 @@ class Exposure:
 
 def switched_infrared(seen: Floats, floor: Floats) -> bool:
     """Whether one set of probes has colour and the other has none."""
-    least, most = sorted(
-        float(max(cv2.meanStdDev(hue)[1][0, 0] for hue in each[1:])) for each in (seen, floor)
-    )
-    return least < MONOCHROME_SPREAD and most > COLOUR_SPREAD
+    now, before = _coloured_share(seen), _coloured_share(floor)
+    lost = now < MONOCHROME_SHARE and before > COLOUR_LOST_SHARE
+    return lost or (before < MONOCHROME_SHARE and now > COLOUR_GAINED_SHARE)
+
+
+def _coloured_share(colours: Floats) -> float:
+    # From the picture's own tint, since infrared is often a little green or purple.
+    blue, red = np.abs(colours[1:] - np.sort(colours[1:])[:, colours.shape[1] // 2, None])
+    return np.count_nonzero(np.maximum(blue, red) > COLOURED_LEVELS) / colours.shape[1]
 
 
 def is_other_light(seen: Floats, floor: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.detection.mixture import CHROMA_WEIGHT, COMPONENTS, TILE, Mixture
+from analytics.detection.mixture import CHROMA_WEIGHT, COMPONENTS, TILE, Mixture, batches
 from analytics.model.arrays import Floats, Image
 from analytics.model.kernel import kernel
 
@@ -12,8 +12,6 @@ SAME_COLOUR = 20
 MOST_CANDIDATES = 25
 # The seed counts for this many samples, so that the first few cannot drag it away.
 SEED_SAMPLES = 4
-# Tiles fitted at a time, so that their state stays in the cache across all samples.
-BATCH_TILES = 16
 
 u8 = np.uint8
 
@@ -34,8 +32,7 @@ def fit_mixture(
     This is incremental EM: the mixture's own update at the rate 1/n, which weighs samples equally.
     """
     mixture = Mixture.of_floor(floor, sigma, components)
-    for first in range(0, mixture.tiles, BATCH_TILES):
-        last = min(first + BATCH_TILES, mixture.tiles)
+    for first, last in batches(0, mixture.tiles):
         for count, (colours, pace) in enumerate(zip(samples, paces, strict=True), 1):
             mixture.update(colours, pace, 1 / (SEED_SAMPLES + count), first, last)
     mixture.rank(0, mixture.tiles)

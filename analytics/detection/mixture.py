@@ -33,6 +33,7 @@ FORGOTTEN = 1e-6
 TILE = 256
 WEIGHT, LUMA, BLUE, RED, VARIANCE = (field * TILE for field in range(5))
 COMPONENT = 5 * TILE
+BATCH_TILES = 20
 # A tuple's length is known when compiling, so loops over K slots unroll and work in registers.
 Slots: TypeAlias = tuple[int, ...]
 f32: Any = np.float32  # stands for `float` in the kernels, to keep eight lanes
@@ -44,6 +45,11 @@ class Gaussian:
     mean_yuv: tuple[float, float, float]
     sigma: float  # of the distance from the mean, in grey levels
     is_background: bool
+
+
+def batches(first: int, last: int) -> list[tuple[int, int]]:
+    """Tiles [first, last) in ranges whose state stays in the second cache while it is worked on."""
+    return [(tile, min(tile + BATCH_TILES, last)) for tile in range(first, last, BATCH_TILES)]
 
 
 class Mixture:
@@ -81,6 +87,12 @@ class Mixture:
     def update(self, colours: Image, pace: Image, rate: float, first: int, last: int) -> None:
         """Learn `colours` (3, P) in tiles [first, last), at α = `rate` × `pace` / `FULL_PACE`."""
         _update(self._runs, self._slots, colours, pace, f32(rate / FULL_PACE), first, last)
+
+    def learn(self, colours: Image, pace: Image, rate: float, first: int, last: int) -> None:
+        """`update` and then `rank`, a batch at a time."""
+        for batch in batches(first, last):
+            self.update(colours, pace, rate, *batch)
+            self.rank(*batch)
 
     def rank(self, first: int, last: int) -> None:
         """Bring `accepted` up to date in tiles [first, last)."""
@@ -148,7 +160,7 @@ def _update(
             for k in range(len(slots)):
                 at, chosen = k * COMPONENT + i, winner == f32(k)
                 replaced = chosen & unmatched
-                weight = f32(0) if replaced else runs[WEIGHT + at] * decay
+                weight = runs[WEIGHT + at] * (f32(0) if replaced else decay)
                 weight = (
                     (weight if weight > f32(FORGOTTEN) else f32(0))
                     if k

@@ -75,9 +75,10 @@ def _averages(plane: Image, cells: tuple[int, int]) -> Image:
     return cv2.resize(fine, cells, interpolation=cv2.INTER_AREA).ravel()
 
 
-def _differ(one: Floats, other: Floats) -> bool:
+def _differ(before: Floats, after: Floats) -> bool:
     return (
-        switched_infrared(one, other) or match_exposure(one, other, Exposure())[1] < SAME_LIGHTING
+        switched_infrared(after, before)
+        or match_exposure(after, before, Exposure())[1] < SAME_LIGHTING
     )
 
 

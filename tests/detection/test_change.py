@@ -101,6 +101,12 @@ def test_a_moved_camera_is_followed_and_the_mask_is_in_the_frames_coordinates(em
     assert (change.mask == 255).sum() < 1.15 * change.mask[BLOCK].size
 
 
+def test_a_red_car_on_a_grey_road_is_not_the_end_of_infrared():
+    road = cv2.cvtColor(EMPTY[..., 0], cv2.COLOR_GRAY2BGR)
+    frames = filmed([road] * 5 + [with_block(road, 105, 50, width=80)])
+    assert covered(watch(frames, surveyed(frames[:5]))[-1]) > 0.99
+
+
 def test_a_large_moving_object_does_not_move_the_camera(empty):
     lorry = floor_picture(seed=3)[:, :120] // 2
     pictures = [EMPTY.copy() for _ in range(8)]
