@@ -14,6 +14,7 @@ from analytics.model.study import Study
 from analytics.model.table import Units
 from analytics.model.tracks import CLASSES
 from analytics.ui import words
+from analytics.ui.parts import choose_one
 
 _UNITS: dict[Units, str] = {"metric": "Metric", "imperial": "Imperial"}
 _SEEN = ("analysed", "overlap")
@@ -80,16 +81,7 @@ def choose_units() -> Units:
     state = st.session_state
     if "units" not in state and "units" not in st.query_params and "last-units" in state:
         state["units"] = state["last-units"]
-    units: Units = st.segmented_control(
-        "Units",
-        list(_UNITS),
-        default="metric",
-        required=True,
-        format_func=_UNITS.__getitem__,
-        size="large",
-        key="units",
-        bind="query-params",
-    )
+    units = choose_one("Units", _UNITS, "units")
     state["last-units"] = units
     return units
 

@@ -1,8 +1,8 @@
 """Pieces that several pages show."""
 
 import html
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -13,6 +13,8 @@ from analytics.render.chart import Chart
 from analytics.render.plotly_figure import PLOTLY_CONFIG, plotly_figure
 from analytics.ui import navigation, shared
 from analytics.ui.words import plain
+
+Choice = TypeVar("Choice")
 
 _WARNINGS_SHOWN = 4
 _MOST_CHARTS = 12  # a scene with dozens of zones would otherwise stall the browser
@@ -42,6 +44,21 @@ def empty_state(
             f"Go to {navigation.PLACES[link_to].title}", type="primary", key=f"go-{title}"
         ):
             navigation.go_to(link_to, run)
+
+
+def choose_one(label: str, choices: Mapping[Choice, str], key: str, **look: Any) -> Choice:
+    """A row of buttons, of which the first is the default. The choice is kept in the address."""
+    chosen: Choice = st.segmented_control(
+        label,
+        list(choices),
+        default=next(iter(choices)),
+        required=True,
+        format_func=choices.__getitem__,
+        key=key,
+        bind="query-params",
+        **{"size": "large", **look},
+    )
+    return chosen
 
 
 def show_terms(terms: Iterable[tuple[str, str]]) -> None:

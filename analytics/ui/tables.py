@@ -113,7 +113,7 @@ def _show_sideways(table: Table, key: str) -> None:
             c.text(v) or "–" for c, v in zip(figures.columns, row, strict=True)
         ]
         heading = ", ".join(filter(None, (table[name][index] for name in labels)))
-        config[f"row {index}"] = st.column_config.Column(heading or "All", alignment="right")
+        config[f"row {index}"] = st.column_config.Column(heading or "All")
     cells["meaning"] = [column.meaning for column in figures.columns]
     config["meaning"] = st.column_config.Column("What it means")
     st.dataframe(pa.table(cells), key=key, hide_index=True, height="content", column_config=config)

@@ -166,12 +166,12 @@ def test_the_choices_of_a_new_study_reach_its_run(page, app, app_run, tmp_path):
 
 def test_a_reload_in_mid_analysis_loses_nothing(page, app, app_workspace, traffic_run, tmp_path):
     # So many files that the analysis cannot end before the test does.
-    files = [tmp_path / f"part{number}.mp4" for number in range(40)]
+    files = [tmp_path / f"part{number}.mp4" for number in range(100)]
     for file in files:
         file.hardlink_to(traffic_run.facts().files[0])
     start_study(page, app, "Traffic", files)
     run = app_workspace.run(app_workspace.runs()[0].id)
-    assert len(run.facts().files) == 40
+    assert len(run.facts().files) == 100
     harness.wait_until(lambda: run.facts().state == "running")
     click_picture(page, (100, 200), (400, 200))
     page.keyboard.type("unsaved")

@@ -48,7 +48,8 @@ def test_every_topic_draws_with_a_scene_and_without(show, request, fixture, has_
         test = show("results", run, topic=topic)
         assert len(test.subheader) == len(reports)
     assert ("Set up the scene" in [button.label for button in test.button]) != has_scene
-    for name in ("studies", "evidence", "export", "details"):
+    assert show("evidence", run, list="All tracks").dataframe
+    for name in ("studies", "export", "details"):
         assert show(name, run).button
 
 

@@ -105,17 +105,8 @@ def _show_listing(run: Run, options: ReportOptions) -> None:
     available = {report.name for report in reports_for(scene)}
     if scene.kind == "retail":
         available -= {"crossings"}
-    names = [name for name in _LISTINGS if name in available]
-    name = st.segmented_control(
-        "Show",
-        names,
-        default=names[0],
-        required=True,
-        format_func=lambda name: _LISTINGS[name].title,
-        label_visibility="collapsed",
-        key="list",
-        bind="query-params",
-    )
+    titles = {name: listing.title for name, listing in _LISTINGS.items() if name in available}
+    name = parts.choose_one("Show", titles, "list", size="medium", label_visibility="collapsed")
     table, listing = table_of(run, name, options), _LISTINGS[name]
     if len(table) == 0:
         parts.empty_state("Nothing to list", "There is none in the chosen time and filters.")

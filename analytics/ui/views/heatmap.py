@@ -6,6 +6,7 @@ import streamlit as st
 
 from analytics.api import ReportOptions, Run, evidence
 from analytics.model.study import Activity
+from analytics.ui.parts import choose_one
 from analytics.ui.study import revision_of, study_of
 
 _ACTIVITIES: dict[Activity, str] = {"all": "All", "standing": "Standing", "walking": "Moving"}
@@ -40,16 +41,7 @@ def show_heatmap(run: Run, options: ReportOptions) -> ReportOptions:
 
 
 def choose_activity() -> Activity:
-    return st.segmented_control(
-        "Time spent",
-        list(_ACTIVITIES),
-        default="all",
-        required=True,
-        format_func=_ACTIVITIES.__getitem__,
-        size="large",
-        key="activity",
-        bind="query-params",
-    )
+    return choose_one("Time spent", _ACTIVITIES, "activity")
 
 
 @st.cache_data(max_entries=20, show_spinner=False, hash_funcs={Run: revision_of})
