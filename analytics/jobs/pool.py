@@ -1,4 +1,4 @@
-"""Runs segments in local processes, which exchange pickles with this one over their pipes."""
+"""Runs segments here and in child processes, which exchange pickles over their pipes."""
 
 import os
 import pickle
@@ -15,6 +15,7 @@ import cv2
 from analytics.jobs.processes import WorkerLost, start_module
 from analytics.jobs.task import Finished, Listener, News, Work, run_segment
 from analytics.jobs.warm_up import load_compiler
+from analytics.model.errors import Cancelled
 from analytics.pipeline.segments import Segment
 
 MEMORY_PER_WORKER_BYTES = 800_000_000
@@ -29,48 +30,63 @@ def usable_workers() -> int:
     return max(1, min(cores, int(psutil.virtual_memory().available // MEMORY_PER_WORKER_BYTES)))
 
 
-def run_locally(
-    work: Work, segments: Sequence[Segment], listen: Listener, workers: int | None
-) -> None:
-    count = min(len(segments), workers or usable_workers()) if len(segments) > 1 else 1
-    if count > 1:
-        _run_in_processes(work, segments, listen, count)
-        return
-    # Small pictures gain nothing from OpenCV's threads, which spin beside the decoder's.
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(threads if work.settings.detector_path else 1)
-    try:
-        for segment in segments:
-            listen(run_segment(work, segment, listen))
-    finally:
-        cv2.setNumThreads(threads)
+class LocalPool:
+    """This process and some children. They start at once, and load while the survey is made."""
 
+    def __init__(self, segments: Sequence[Segment], workers: int | None) -> None:
+        self._segments = segments
+        count = min(len(segments), workers or usable_workers()) if len(segments) > 1 else 1
+        self._children = [start_module(__name__, stdout=subprocess.PIPE) for _ in range(count - 1)]
+        self._waiting: queue.SimpleQueue[Segment | None] = queue.SimpleQueue()
+        for segment in (*segments, *[None] * count):
+            self._waiting.put(segment)
+        self._inbox: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
+        self._stopped = threading.Event()
 
-def _run_in_processes(
-    work: Work, segments: Sequence[Segment], listen: Listener, count: int
-) -> None:
-    waiting: queue.SimpleQueue[Segment | None] = queue.SimpleQueue()
-    for segment in (*segments, *[None] * count):
-        waiting.put(segment)
-    inbox: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
-    children = [start_module(__name__, stdout=subprocess.PIPE) for _ in range(count)]
-    try:
-        for child in children:
-            threading.Thread(target=_feed, args=(child, work, waiting, inbox), daemon=True).start()
-        unfinished = len(segments)
+    def close(self) -> None:
+        for child in self._children:
+            child.kill()
+            child.wait()
+
+    def run(self, work: Work, listen: Listener) -> None:
+        # Small pictures gain nothing from OpenCV's threads, which spin beside the decoder's.
+        threads = cv2.getNumThreads()
+        cv2.setNumThreads(threads if work.settings.detector_path and not self._children else 1)
+        own = threading.Thread(target=self._work_here, args=(work,), daemon=True)
+        own.start()
+        try:
+            for child in self._children:
+                arguments = child, work, self._waiting, self._inbox
+                threading.Thread(target=_feed, args=arguments, daemon=True).start()
+            self._pass_on(listen)
+        finally:
+            self._stopped.set()
+            own.join()
+            cv2.setNumThreads(threads)
+
+    def _work_here(self, work: Work) -> None:
+        def tell(news: News) -> None:
+            if self._stopped.is_set():
+                raise Cancelled
+            self._inbox.put(news)
+
+        try:
+            for segment in iter(self._waiting.get, None):
+                tell(run_segment(work, segment, tell))
+        except Exception as error:
+            self._inbox.put(error)
+
+    def _pass_on(self, listen: Listener) -> None:
+        unfinished = len(self._segments)
         while unfinished:
             try:
-                news = inbox.get(timeout=IDLE_S)
+                news = self._inbox.get(timeout=IDLE_S)
             except queue.Empty:
                 news = None
             if isinstance(news, Exception):
                 raise news
             listen(news)
             unfinished -= isinstance(news, Finished)
-    finally:
-        for child in children:
-            child.kill()
-            child.wait()
 
 
 def _feed(

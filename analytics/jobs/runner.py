@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 
 from analytics import __version__
 from analytics.jobs import queue
 from analytics.jobs.claim import Claim
 from analytics.jobs.damage import damage_warnings
-from analytics.jobs.pool import run_locally
+from analytics.jobs.pool import LocalPool
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
-from analytics.jobs.task import Finished, News, Reached, Work, to_jpeg
+from analytics.jobs.task import Finished, Listener, News, Reached, Work, to_jpeg
 from analytics.jobs.warm_up import compiler_loading
 from analytics.measures.events import measure_tracks
 from analytics.model.coverage import Stretch
@@ -70,9 +70,18 @@ class _Job:
 
     def run(self, placement: Placement) -> None:
         segments = plan_segments(self._recording)
-        with compiler_loading():
-            work = self._survey()
-        self._track(work, segments, placement)
+        unfinished = [segment for segment in segments if segment.index not in self._finished]
+        with closing(
+            LocalPool([] if placement.scheduler else unfinished, placement.workers)
+        ) as pool:
+            with compiler_loading():
+                work = self._survey()
+            if placement.scheduler and unfinished:
+                from analytics.jobs.cluster import run_on_cluster
+
+                run_on_cluster(work, unfinished, self._listener(segments), placement.scheduler)
+            else:
+                pool.run(work, self._listener(segments))
         self._report(Progress("measuring", 1 - MEASURE_SHARE), at_once=True)
         self._finish(*self._join(segments))
         self._on_progress(Progress("done", 1.0, 0.0))
@@ -97,7 +106,7 @@ class _Job:
                 runs.write_asset(connection, self._id, "empty_scene", empty_scene)
         return Work(self._recording, self._facts.settings, stored)
 
-    def _track(self, work: Work, segments: Sequence[Segment], placement: Placement) -> None:
+    def _listener(self, segments: Sequence[Segment]) -> Listener:
         spans_s = {segment.index: (segment.start_s, segment.end_s) for segment in segments}
         progress = TrackingProgress(spans_s, self._finished)
 
@@ -112,13 +121,7 @@ class _Job:
                 progress.finish(news.segment)
             self._report(progress.now())
 
-        unfinished = [segment for segment in segments if segment.index not in self._finished]
-        if placement.scheduler and unfinished:
-            from analytics.jobs.cluster import run_on_cluster
-
-            run_on_cluster(work, unfinished, listen, placement.scheduler)
-        else:
-            run_locally(work, unfinished, listen, placement.workers)
+        return listen
 
     def _join(self, segments: Sequence[Segment]) -> tuple[int, list[Stretch]]:
         """Store whole tracks in short transactions. Nobody reads them before the run finishes.

@@ -13,7 +13,7 @@ from analytics.model.tracks import Samples, Tracks
 from analytics.pipeline.segment import SegmentResult
 from analytics.tracking.finishing import detected_class, finish, objects_among
 from analytics.tracking.linking import LONGEST_GAP_S, link_across, link_fragments
-from analytics.tracking.mistakes import split_at_reversals, without_companions
+from analytics.tracking.mistakes import split_at_reversals, without_companions, without_doubles
 from analytics.tracking.tracklet import Tracklet
 
 # Where stretches coincide, the later state in this list is the one reported.
@@ -45,7 +45,7 @@ def _finish_all(
 ) -> Tracks:
     objects = objects_among(tracklets, settings.kind)
     if settings.kind == "traffic":
-        pieces = [piece for tracklet in objects for piece in split_at_reversals(tracklet)]
+        pieces = without_doubles([piece for t in objects for piece in split_at_reversals(t)])
         objects = without_companions(objects_among(pieces, settings.kind))
     objects.sort(key=lambda tracklet: tracklet.start_s)
     numbered = list(zip(objects, track_ids, strict=False))

@@ -15,7 +15,7 @@ from analytics.model.box import Box, Size
 from analytics.model.coverage import Stretch
 from analytics.model.frame import Frame
 from analytics.model.recording import Recording
-from analytics.model.settings import AnalysisSettings
+from analytics.model.settings import AnalysisSettings, Kind
 from analytics.model.tracks import Samples
 from analytics.pipeline.passes import TrackingPass
 from analytics.pipeline.segments import Segment
@@ -31,9 +31,10 @@ from analytics.video.resample import whole
 Preview: TypeAlias = Callable[[], tuple[Image, Floats]]
 OnProgress: TypeAlias = Callable[[float, Preview], None]
 
-ANALYSIS_RATE_HZ = {"traffic": 13.0, "retail": 10.0}
-_OUTLINE_EVERY_S = {"traffic": 0.15, "retail": 0.45}
-_SMALLEST_OUTLINED_PX = 12  # working pixels of extent
+ANALYSIS_RATE_HZ = {"traffic": 8.5, "retail": 8.5}
+_OUTLINE_EVERY_S = {"traffic": 0.22, "retail": 0.45}
+_OUTLINE_EVERY_EXTENTS = {"traffic": 0.15, "retail": 1.0}  # a speed rests on many outlines
+_SMALLEST_OUTLINED_PX = 14  # working pixels of extent
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +104,7 @@ def track_segment(
             change = tracking.step(frame)
             live = tracking.tracker.tracks if tracking.tracker else []
             pieces += [tracklet_of(track, scale, survey.working_size) for track in tracking.ended]
-            _outline(frame, change, live, survey, scale, _OUTLINE_EVERY_S[settings.kind])
+            _outline(frame, change, live, survey, scale, settings.kind)
             if change.state != "analysed":
                 _extend(holes, Stretch(previous_s, frame.time_s, change.state))
             previous_s = frame.time_s
@@ -116,15 +117,9 @@ def track_segment(
 
 
 def _outline(
-    frame: Frame, change: Change, tracks: list[Track], survey: Survey, scale: Scale, every_s: float
+    frame: Frame, change: Change, tracks: list[Track], survey: Survey, scale: Scale, kind: Kind
 ) -> None:
-    due = [
-        index
-        for index, track in enumerate(tracks)
-        if track.seen
-        and track.extent >= _SMALLEST_OUTLINED_PX
-        and frame.time_s - track.outlined_s >= every_s
-    ]
+    due = [n for n, track in enumerate(tracks) if _is_due(track, frame.time_s, kind)]
     if not due:
         return
     empty_luma = survey.empty_luma_at(frame.time_s)
@@ -135,6 +130,14 @@ def _outline(
         tracks[index].outlines[frame.time_s] = refine_outline(
             frame, empty_luma, change.mask, box_px, others_px
         )
+
+
+def _is_due(track: Track, time_s: float, kind: Kind) -> bool:
+    if not track.seen or track.extent < _SMALLEST_OUTLINED_PX:
+        return False
+    waited_s = time_s - track.outlined_s
+    far_px = _OUTLINE_EVERY_EXTENTS[kind] * track.extent
+    return waited_s >= _OUTLINE_EVERY_S[kind] or waited_s * track.speed >= far_px
 
 
 def _extend(holes: list[Stretch], hole: Stretch) -> None:

@@ -1,5 +1,6 @@
 """Where a recording is cut. The cuts depend on the recording alone, never on the workers."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ import numpy as np
 from analytics.model.recording import Recording
 
 SEGMENT_S = 180.0
+_LIGHT_PIXELS = 1280 * 720
 OVERLAP_S = 6.0  # read before a segment's start, so that its tracks are established by then
 
 
@@ -24,10 +26,15 @@ class Segment:
 def plan_segments(recording: Recording, length_s: float = SEGMENT_S) -> list[Segment]:
     """Segments of about equal length, whose reading starts at keyframes."""
     duration_s, keyframes_s = recording.duration_s, np.asarray(recording.keyframe_times_s)
-    count = round(duration_s / length_s)
+    # An even number keeps two cores busy to the end. Large pictures do that by their decoding.
+    count = 2 * round(duration_s / length_s / 2)
+    if duration_s > length_s / 3 and math.prod(recording.size_px) <= _LIGHT_PIXELS:
+        count = max(count, 2)
     usable_s = keyframes_s[(keyframes_s > 0) & (keyframes_s < duration_s - 2 * OVERLAP_S)]
     lead_ins_s = [0.0]
-    for wanted_s in np.linspace(0, duration_s, count + 1)[1:-1] if len(usable_s) else ():
+    for wanted_s in (
+        np.linspace(0, duration_s - OVERLAP_S, count + 1)[1:-1] if len(usable_s) else ()
+    ):
         nearest_s = float(usable_s[np.abs(usable_s - wanted_s).argmin()])
         if nearest_s > lead_ins_s[-1] + 2 * OVERLAP_S:
             lead_ins_s.append(nearest_s)

@@ -163,7 +163,7 @@ def _apart(boxes: Floats) -> list[int]:
 def _scan_places(
     sums: Floats, corner: tuple[int, int], middles: Floats, model: Floats, least_score: float
 ) -> tuple[float, float, float, float, float]:
-    per_column, per_row, offset, aspect, least_height, lean_per_column, upright_column = model
+    per_column, per_row, offset, aspect, least_height, _, lean_per_column, upright_column = model
     best, best_gain = (-1.0, 0.0, 0.0, 0.0, 0.0), 0.0
     bottom = middles[1]
     while bottom < corner[1] + 2 * sums.shape[0]:

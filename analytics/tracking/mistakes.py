@@ -1,4 +1,4 @@
-"""Undoes two mistakes with vehicles that only a whole trajectory shows."""
+"""Undoes the mistakes that only whole trajectories show."""
 
 from itertools import pairwise
 
@@ -6,12 +6,14 @@ import numpy as np
 
 from analytics.model.arrays import Bools
 from analytics.model.tracks import CUT, Flag, Samples
-from analytics.tracking.boxes import centres, extents, shared_areas
+from analytics.tracking.boxes import centres, extents, overlaps, shared_areas
 from analytics.tracking.tracklet import Tracklet
 
 _STRIDE = 0.4  # of the object's extent: the path is judged in steps of this length
 _REVERSAL_COSINE = -0.6
 _FAR_AWAY = 0.4  # of the largest extent that the object had
+_DOUBLE, _APART = 0.55, 0.35  # overlaps of two boxes
+_SLACK_S = 0.25
 _LEAST_SUBSTANCE = 0.17
 _WHOLE_BULK = 0.45  # of the usual vehicle's box
 
@@ -41,6 +43,38 @@ def _strides(centres_px: list[list[float]], extents_px: list[float]) -> list[int
         if (x - from_x) ** 2 + (y - from_y) ** 2 > (_STRIDE * extents_px[row]) ** 2:
             marks.append(row)
     return marks
+
+
+def without_doubles(tracklets: list[Tracklet]) -> list[Tracklet]:
+    """Where a track begins or ends on top of another, that part of it is the other's object."""
+    kept = sorted(tracklets, key=lambda tracklet: -tracklet.start_s)
+    spans_s = np.array([(t.start_s, t.end_s) for t in kept]).reshape(-1, 2)
+    for side in (0, -1):
+        # A track's own last box may be half out of the picture, so look a little inside its end.
+        probes = [t.samples[[min(2, len(t.samples) - 1) * (side or 1)]] for t in kept]
+        times_s = np.array([probe.time_s[0] for probe in probes])
+        boxes = np.array([probe.box_px[0] for probe in probes]).reshape(-1, 4)
+        for host in range(len(kept)):
+            if len(kept[host].samples) < 2:
+                continue
+            start_s, end_s = spans_s[host] + (-_SLACK_S, _SLACK_S)
+            during = np.flatnonzero((times_s >= start_s) & (times_s <= end_s))
+            on_top = overlaps(boxes[during], kept[host].boxes_at(times_s[during])) > _DOUBLE
+            for index in set(during[on_top].tolist()) - {host}:
+                kept[index] = _parted_from(kept[index], kept[host], side)
+                spans_s[index] = kept[index].start_s, kept[index].end_s
+    return kept
+
+
+def _parted_from(tracklet: Tracklet, host: Tracklet, side: int) -> Tracklet:
+    """Without the samples at one end that lie on `host`. At least one sample stays."""
+    samples = tracklet.samples
+    apart = overlaps(samples.box_px, host.boxes_at(samples.time_s)) < _APART
+    apart |= (samples.time_s < host.start_s - _SLACK_S) | (samples.time_s > host.end_s + _SLACK_S)
+    rows = np.flatnonzero(apart[:-2] if side else apart[2:])
+    if not len(rows):
+        return Tracklet(samples[:1], tracklet.traits)
+    return Tracklet(samples[: rows[-1] + 1] if side else samples[rows[0] + 2 :], tracklet.traits)
 
 
 def without_companions(tracklets: list[Tracklet]) -> list[Tracklet]:

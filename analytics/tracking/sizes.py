@@ -40,6 +40,7 @@ class SizeModel:
     offset_px: float
     aspect: float  # width over height
     least_height_px: float  # far below the objects that were seen, the line is not to be trusted
+    nearest_area_px: float = 0.0  # of an object at the bottom of the picture
     lean_per_column: float = 0.0  # how far a head is to the right of the feet, in heights
     upright_column: float = 0.0
 
@@ -126,6 +127,7 @@ def _fit(found: Specimens, kind: Kind, picture: Size) -> SizeModel:
         offset_px,
         float(aspect),
         0.4 * float(low),
+        float(aspect * (plane @ (picture.width / 2, picture.height, 1)) ** 2),
         float(fan),
         picture.width / 2,
     )

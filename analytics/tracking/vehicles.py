@@ -1,7 +1,7 @@
 """Vehicles: of any size, so a blob to itself gives the outline, and the usual size only advises."""
 
 from collections import Counter, defaultdict
-from math import isnan
+from math import hypot, isnan
 
 import cv2
 import numpy as np
@@ -30,12 +30,15 @@ from analytics.tracking.vehicle_parts import (
 )
 
 _LEAST_AREA_PX = 30
-_LEAST_USUAL_AREA_PX = 100  # where vehicles are smaller, they run together and cost the most
+# In the far distance vehicles run together, give no figures and cost the most. It begins where
+# they shrink to this share of the nearest ones' area, within these bounds.
+_FAR_SHARE, _FAR_AREAS_PX = 0.04, (45, 150)
 _SMALLEST_SHARE = 0.06  # of the usual vehicle's box: a pedestrian
 _ONE_VEHICLE = 1.3  # a box within this many usual ones may hold just one
 _SUDDEN_GROWTH = 1.45  # a blob that outgrows its track this fast has met something else
 _SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
 _LEAST_LIKENESS = 0.35
+_AT_REST_S = 2.0
 
 
 class Vehicles:
@@ -61,7 +64,7 @@ class Vehicles:
         return False
 
     def is_too_far(self, track: Track, sizes: SizeModel) -> bool:
-        return sizes.area_at(track.x.position, track.bottom) < 0.75 * _LEAST_USUAL_AREA_PX
+        return sizes.area_at(track.x.position, track.bottom) < 0.75 * _far_area(sizes)
 
     def settle(self, situation: Situation, outlined: list[bool]) -> list[Track]:
         tracks, fits = situation.tracks, [Box(*box) for box in situation.boxes.tolist()]
@@ -89,7 +92,7 @@ class Vehicles:
             track.alone = outline is not None
             if outlined[index]:
                 _follow(track, fits[index], fits[index])
-            elif not outline and track.whole_s and track.likeness < _LEAST_LIKENESS:
+            elif not outline and _is_overrun(track, fits[index], situation.view.time_s):
                 track.seen, track.crowded = False, True  # behind something, tracked or not
             elif outline:
                 _follow_outline(track, fits[index], outline, situation.view.size)
@@ -105,7 +108,7 @@ class Vehicles:
         for index in np.flatnonzero(blobs.areas - inside >= _LEAST_AREA_PX / 2).tolist():
             blob = blobs.box(index)
             usual = usual_area(model, blob)
-            if usual < _LEAST_USUAL_AREA_PX:
+            if model and usual < _far_area(model):
                 continue
             if inside[index] < 0.3 * blobs.areas[index]:
                 born.append(blob)
@@ -117,6 +120,10 @@ class Vehicles:
             if area(box) >= max(_LEAST_AREA_PX, _SMALLEST_SHARE * usual_area(model, box))
             and not any(could_be_one(model, box, other) for other in taken)
         ]
+
+
+def _far_area(sizes: SizeModel) -> float:
+    return min(max(_FAR_SHARE * sizes.nearest_area_px, _FAR_AREAS_PX[0]), _FAR_AREAS_PX[1])
 
 
 def _left_over(situation: Situation, index: int, taken: list[Box]) -> list[Box]:
@@ -142,6 +149,8 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
         outgrown = True
     elif not outgrown and not any(cut_edges(whole, size)):
         track.own_bulk += (bulk - track.own_bulk) * (0.05 if track.whole_s > SETTLED_S else 0.5)
+    if outgrown and time_s - track.resting_since_s > _AT_REST_S:
+        return None
     if outgrown and time_s - track.born_s > SETTLED_S:
         # Had it met another vehicle, that one would have shown itself by now.
         lasting = time_s - track.last_alone_s > SETTLED_S
@@ -151,6 +160,14 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
             return None
         track.own_bulk = bulk
     return whole
+
+
+def _is_overrun(track: Track, fit: Box, time_s: float) -> bool:
+    """Whether what a merged track's silhouette found is another vehicle."""
+    jump = hypot(fit.centre[0] - track.x.position, fit.centre[1] - track.y.position)
+    if time_s - track.resting_since_s > _AT_REST_S and jump > 0.12 * track.extent:
+        return True  # nothing pulls away so fast
+    return track.whole_s > 0 and track.likeness < _LEAST_LIKENESS
 
 
 def _grew_suddenly(fit: Box, outline: Box, size: Size) -> bool:

@@ -8,7 +8,7 @@ from analytics.model.tracks import Flag, Samples, Source
 from analytics.tracking.boxes import centres
 from analytics.tracking.finishing import finish, objects_among
 from analytics.tracking.linking import link_across, link_fragments
-from analytics.tracking.mistakes import split_at_reversals, without_companions
+from analytics.tracking.mistakes import split_at_reversals, without_companions, without_doubles
 from analytics.tracking.tracklet import TRAITS, Tracklet
 
 PICTURE = Size(2000, 1000)
@@ -68,6 +68,14 @@ def test_a_track_that_turns_straight_back_in_a_merge_is_cut_but_a_reversing_car_
     (_, cut_s), _ = spans(split_at_reversals(piece(0, 8, there_and_back, flags=Flag.MERGED)))
     assert cut_s == pytest.approx(4, abs=0.15)
     assert len(split_at_reversals(piece(0, 8, there_and_back))) == 1
+
+
+def test_a_waiting_car_that_ends_on_a_passing_one_loses_only_that_part():
+    waiting = piece(0, 9, lambda t: np.maximum(eastwards(t), 300))
+    (_, waited_s), passing = spans(without_doubles([waiting, piece(1, 10, eastwards)]))
+
+    assert 4 < waited_s < 5
+    assert passing == (1, 10)
 
 
 def test_a_shadow_beside_a_lorry_is_dropped_but_a_car_beside_it_is_not():
