@@ -17,6 +17,7 @@ from analytics.cli.options import (
     Tracker,
     open_workspace,
 )
+from analytics.jobs.processes import early_child
 from analytics.model.errors import InputError
 from analytics.model.settings import Kind
 
@@ -77,7 +78,7 @@ def analyze(
         "start_time": start,
         "time_zone": time_zone,
     }
-    with open_workspace(db) as workspace:
+    with early_child(wanted=not queue and workers != 1), open_workspace(db) as workspace:
         if queue:
             run = workspace.submit(videos, **request)
             console.warn(run.facts().warnings)

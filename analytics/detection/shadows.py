@@ -84,7 +84,11 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image, kind: Kind) -> 
     firm = despeckled(inner & ~shaded)
     occupied = at_least(_flanks(shapes, firm, firm, 255), 1)
     beside = shapes & dimmed & ~occupied
-    regions, tops = Regions(beside), beside.copy()
+    regions, cast = Regions(beside), np.zeros_like(shapes)
+    has_core = regions.sums(shaded & inner) > 255 * SUN_SHADOW_CORE_PX
+    if not has_core.any():
+        return cast
+    tops = beside.copy()
     tops[1:] &= ~beside[:-1]
     aspects = (regions.sums(tops) / 255) ** 2 / regions.areas()
     is_cast = aspects > SUN_SHADOW_ASPECT
@@ -93,8 +97,7 @@ def sun_shadows(shapes: Image, likeness: Likeness, relit: Image, kind: Kind) -> 
         left, right = (regions.sums(np.roll(occupied, step, axis=1)) for step in (1, -1))
         one_sided = 2 * np.minimum(left, right) < np.maximum(left, right)
         is_cast |= one_sided & (aspects > VEHICLE_SHADOW_ASPECT)
-    cast = np.zeros_like(shapes)
-    regions.paint(cast, is_cast & (regions.sums(shaded & inner) > 255 * SUN_SHADOW_CORE_PX), 255)
+    regions.paint(cast, is_cast & has_core, 255)
     return cast
 
 

@@ -6,7 +6,6 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any
 
-import cv2
 from distributed import Client, KilledWorker, Queue, as_completed, get_client
 
 from analytics import __version__
@@ -68,7 +67,6 @@ def _task(work: Work, segment: Segment, reports_name: str, version: str) -> Fini
             f"A Dask worker has Groundtrace {__version__}, and this machine has {version}. "
             "Install the same release on all of them."
         )
-    cv2.setNumThreads(1)  # Dask gives each core a task of its own
     reports = Queue(reports_name, get_client())
     try:
         return run_segment(work, segment, lambda reached: reports.put(tuple(reached)))

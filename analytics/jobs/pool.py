@@ -3,31 +3,42 @@
 import os
 import pickle
 import queue
-import subprocess
-import sys
 import threading
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias, TypeVar
 
-import cv2
-
-from analytics.jobs.processes import WorkerLost, start_module
-from analytics.jobs.task import Finished, Listener, News, Work, run_segment
-from analytics.jobs.warm_up import load_compiler
+from analytics.jobs.processes import (
+    Child,
+    WorkerLost,
+    start_pool_child,
+    take_early_child,
+    usable_cores,
+)
+from analytics.jobs.task import Finished, Listener, News, Surveyed, Work, run_segment, run_survey
+from analytics.jobs.warm_up import compiler_loading, load_stage_one
 from analytics.model.errors import Cancelled
+from analytics.model.recording import Recording
+from analytics.model.settings import AnalysisSettings
 from analytics.pipeline.segments import Segment
 
 MEMORY_PER_WORKER_BYTES = 800_000_000
 IDLE_S = 0.5
+
+Order: TypeAlias = tuple[Recording, AnalysisSettings] | Work | Segment
+Answer: TypeAlias = News | Surveyed | Exception
+Awaited = TypeVar("Awaited", Finished, Surveyed)
 
 
 def usable_workers() -> int:
     """One for each core that this process may use, as far as the memory goes."""
     import psutil
 
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(cores, int(psutil.virtual_memory().available // MEMORY_PER_WORKER_BYTES)))
+    room = int(psutil.virtual_memory().available // MEMORY_PER_WORKER_BYTES)
+    return max(1, min(usable_cores(), room))
 
 
 class LocalPool:
@@ -35,34 +46,66 @@ class LocalPool:
 
     def __init__(self, segments: Sequence[Segment], workers: int | None) -> None:
         self._segments = segments
-        count = min(len(segments), workers or usable_workers()) if len(segments) > 1 else 1
-        self._children = [start_module(__name__, stdout=subprocess.PIPE) for _ in range(count - 1)]
+        self._count = min(len(segments), workers or usable_workers()) if len(segments) > 1 else 1
+        self._early = take_early_child()
+        self._children = [self._early] if self._early else []
+        self._children += [start_pool_child() for _ in range(len(self._children), self._count - 1)]
         self._waiting: queue.SimpleQueue[Segment | None] = queue.SimpleQueue()
-        for segment in (*segments, *[None] * count):
+        for segment in (*segments, *[None] * self._count):
             self._waiting.put(segment)
-        self._inbox: queue.SimpleQueue[News | Exception] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[Answer] = queue.SimpleQueue()
         self._stopped = threading.Event()
 
     def close(self) -> None:
         for child in self._children:
             child.kill()
-            child.wait()
+            with suppress(OSError), child:  # closes its pipes, and waits
+                pass
+
+    def survey(self, recording: Recording, settings: AnalysisSettings) -> Surveyed:
+        """A child that was started early has loaded already, and works while this process loads."""
+        if not self._early:
+            with compiler_loading():
+                return run_survey(recording, settings)
+        self._in_thread(partial(self._ask, self._early, (recording, settings)))
+        load_stage_one()
+        return self._await(Surveyed, lambda _: None)
 
     def run(self, work: Work, listen: Listener) -> None:
-        # Small pictures gain nothing from OpenCV's threads, which spin beside the decoder's.
-        threads = cv2.getNumThreads()
-        cv2.setNumThreads(threads if work.settings.detector_path and not self._children else 1)
-        own = threading.Thread(target=self._work_here, args=(work,), daemon=True)
-        own.start()
+        work = replace(work, threads=max(usable_cores() // self._count, 1))
+        own = self._in_thread(partial(self._work_here, work))
         try:
-            for child in self._children:
-                arguments = child, work, self._waiting, self._inbox
-                threading.Thread(target=_feed, args=arguments, daemon=True).start()
-            self._pass_on(listen)
+            for child in self._children[: self._count - 1]:
+                self._in_thread(partial(self._feed, child, work))
+            for _ in self._segments:
+                listen(self._await(Finished, listen))
         finally:
             self._stopped.set()
             own.join()
-            cv2.setNumThreads(threads)
+
+    def _in_thread(self, task: Callable[[], None]) -> threading.Thread:
+        def report_failure() -> None:
+            try:
+                task()
+            except Exception as error:
+                self._inbox.put(error)
+
+        thread = threading.Thread(target=report_failure, daemon=True)
+        thread.start()
+        return thread
+
+    def _await(self, kind: type[Awaited], listen: Listener) -> Awaited:
+        while True:
+            try:
+                answer = self._inbox.get(timeout=IDLE_S)
+            except queue.Empty:
+                answer = None
+            if isinstance(answer, Exception):
+                raise answer
+            if isinstance(answer, kind):
+                return answer
+            assert not isinstance(answer, Surveyed)
+            listen(answer)
 
     def _work_here(self, work: Work) -> None:
         def tell(news: News) -> None:
@@ -70,67 +113,52 @@ class LocalPool:
                 raise Cancelled
             self._inbox.put(news)
 
+        for segment in iter(self._waiting.get, None):
+            tell(run_segment(work, segment, tell))
+
+    def _feed(self, child: Child, work: Work) -> None:
+        unsent: list[Order] = [work]
+        for segment in iter(self._waiting.get, None):
+            self._ask(child, *unsent, segment)
+            unsent.clear()
+
+    def _ask(self, child: Child, *orders: Order) -> None:
+        """Pass on all that the child says, until it has done."""
+        assert child.stdin and child.stdout
         try:
-            for segment in iter(self._waiting.get, None):
-                tell(run_segment(work, segment, tell))
-        except Exception as error:
-            self._inbox.put(error)
-
-    def _pass_on(self, listen: Listener) -> None:
-        unfinished = len(self._segments)
-        while unfinished:
-            try:
-                news = self._inbox.get(timeout=IDLE_S)
-            except queue.Empty:
-                news = None
-            if isinstance(news, Exception):
-                raise news
-            listen(news)
-            unfinished -= isinstance(news, Finished)
-
-
-def _feed(
-    child: "subprocess.Popen[bytes]",
-    work: Work,
-    waiting: "queue.SimpleQueue[Segment | None]",
-    inbox: "queue.SimpleQueue[News | Exception]",
-) -> None:
-    """Give one child a segment at a time, and pass on all that it says."""
-    assert child.stdin and child.stdout
-    try:
-        with child.stdin as orders, child.stdout as answers:
-            pickle.dump(work, orders)
-            for segment in iter(waiting.get, None):
-                pickle.dump(segment, orders)
-                orders.flush()
-                news = None
-                while not isinstance(news, Finished):
-                    inbox.put(news := pickle.load(answers))
-    except (EOFError, OSError, pickle.UnpicklingError):
-        inbox.put(WorkerLost("A worker process died. If memory ran out, use fewer workers."))
-    except Exception as error:
-        inbox.put(error)
+            for order in orders:
+                pickle.dump(order, child.stdin)
+            child.stdin.flush()
+            answer = None
+            while not isinstance(answer, Finished | Surveyed | Exception):
+                self._inbox.put(answer := pickle.load(child.stdout))
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            raise WorkerLost(
+                "A worker process died. If memory ran out, use fewer workers."
+            ) from error
 
 
 def main() -> None:
     """A child. If its parent dies, it ends at its next report, which nobody is there to read."""
-    cv2.setNumThreads(1)  # the other cores have their own children
-    load_compiler()
-    orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    orders, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the answers
+    load_stage_one()
 
-    def tell(news: News | Exception) -> None:
-        answers.write(pickle.dumps(news))
+    def tell(answer: Answer) -> None:
+        answers.write(pickle.dumps(answer))
         answers.flush()
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
-        work = pickle.load(orders)
         while True:
-            segment = pickle.load(orders)
+            order: Order = pickle.load(orders)
             try:
-                tell(run_segment(work, segment, tell))
+                if isinstance(order, Work):
+                    work = order
+                elif isinstance(order, Segment):
+                    tell(run_segment(work, order, tell))
+                else:
+                    tell(run_survey(*order))
             except Exception as error:
                 error.add_note(traceback.format_exc())
                 tell(error)
-                break
     os._exit(0)

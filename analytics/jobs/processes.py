@@ -9,10 +9,16 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeAlias
 
 import analytics
+
+Child: TypeAlias = "subprocess.Popen[bytes]"
+
+_early_children: list[Child] = []
 
 
 class WorkerLost(Exception):
@@ -32,7 +38,7 @@ def tune_process() -> None:
 
 def start_module(
     module: str, *, environment: Mapping[str, str] | None = None, stdout: int | None = None
-) -> "subprocess.Popen[bytes]":
+) -> Child:
     """Run `module` of this very installation, with a pipe to its standard input."""
     root = str(Path(analytics.__file__).parent.parent)
     # -P keeps the current folder off the path: it may hold anything, another `analytics` too.
@@ -50,6 +56,31 @@ def start_module(
         env={**os.environ, **(environment or {})},
         start_new_session=True,  # Ctrl-C is for the parent, which then ends its children
     )
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def start_pool_child() -> Child:
+    return start_module("analytics.jobs.pool", stdout=subprocess.PIPE)
+
+
+@contextmanager
+def early_child(*, wanted: bool) -> Iterator[None]:
+    """Start a pool's first child now, so that it loads on an idle core while this process does."""
+    if wanted and usable_cores() > 1:
+        _early_children.append(start_pool_child())
+    try:
+        yield
+    finally:
+        if unused := take_early_child():
+            with unused:
+                unused.kill()
+
+
+def take_early_child() -> "Child | None":
+    return _early_children.pop() if _early_children else None
 
 
 def exit_with_parent() -> None:

@@ -12,17 +12,13 @@ from analytics.jobs.damage import damage_warnings
 from analytics.jobs.pool import LocalPool
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
-from analytics.jobs.task import Finished, Listener, News, Reached, Work, to_jpeg
-from analytics.jobs.warm_up import compiler_loading
+from analytics.jobs.task import Finished, Listener, News, Reached, Work
 from analytics.measures.events import measure_tracks
 from analytics.model.coverage import Stretch
 from analytics.model.errors import Cancelled, InputError
 from analytics.model.recording import Recording
 from analytics.model.run import Progress, RunFacts
-from analytics.pipeline.join import join_segments, merge_coverage
-from analytics.pipeline.segment import SegmentResult
 from analytics.pipeline.segments import Segment, plan_segments
-from analytics.pipeline.survey import survey_recording
 from analytics.storage import jobs, runs, trajectories
 from analytics.storage.database import StorageError
 from analytics.storage.events import replace_events
@@ -74,8 +70,7 @@ class _Job:
         with closing(
             LocalPool([] if placement.scheduler else unfinished, placement.workers)
         ) as pool:
-            with compiler_loading():
-                work = self._survey()
+            work = self._survey(pool)
             if placement.scheduler and unfinished:
                 from analytics.jobs.cluster import run_on_cluster
 
@@ -94,13 +89,12 @@ class _Job:
                 jobs.update_job(connection, self._id, **asdict(progress), **preview)
             self._stored_at, self._preview_jpeg = time.monotonic(), None
 
-    def _survey(self) -> Work:
+    def _survey(self, pool: LocalPool) -> Work:
         with self._database.reading() as connection:
             stored = runs.read_asset(connection, self._id, "survey")
         if stored is None:
             self._report(Progress("surveying", 0.0), at_once=True)
-            survey = survey_recording(self._recording, self._facts.settings)
-            stored, empty_scene = survey.to_bytes(), to_jpeg(survey.empty_scene_bgr())
+            stored, empty_scene = pool.survey(self._recording, self._facts.settings)
             with self._claim.writing() as connection:
                 runs.write_asset(connection, self._id, "survey", stored)
                 runs.write_asset(connection, self._id, "empty_scene", empty_scene)
@@ -128,6 +122,9 @@ class _Job:
 
         Returns their number, and what the segments could not analyse.
         """
+        from analytics.pipeline.join import join_segments
+        from analytics.pipeline.segment import SegmentResult
+
         holes: list[Stretch] = []
 
         def results() -> Iterator[SegmentResult]:
@@ -150,6 +147,8 @@ class _Job:
 
     def _finish(self, track_count: int, holes: Sequence[Stretch]) -> None:
         """Measure, again if the user changes the scene meanwhile, and publish in one step."""
+        from analytics.pipeline.join import merge_coverage
+
         coverage = merge_coverage(self._recording, holes)
         warnings = [*self._facts.warnings, *damage_warnings(self._recording, holes)]
         while True:

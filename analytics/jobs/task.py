@@ -1,23 +1,33 @@
-"""One segment's work, the same in this process, in a local one and on a cluster."""
+"""The survey and one segment: the same in this process, in a local one and on a cluster.
+
+Stage one is imported only when it is run, so that a process can hand out work before it has loaded.
+"""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Protocol, TypeAlias
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
 import cv2
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
-from analytics.pipeline.segment import track_segment
 from analytics.pipeline.segments import Segment
-from analytics.pipeline.survey import Survey
+
+if TYPE_CHECKING:
+    from analytics.pipeline.survey import Survey
 
 REPORT_EVERY_S = 0.25
 PREVIEW_EVERY_S = 1.5
 PREVIEW_BOX_BGR = (66, 228, 240)
+
+
+class Surveyed(NamedTuple):
+    survey: bytes
+    empty_scene_jpeg: bytes
 
 
 class Reached(NamedTuple):
@@ -48,13 +58,20 @@ class Work:
     recording: Recording
     settings: AnalysisSettings
     survey_bytes: bytes  # always as stored, so that a resumed run starts from the very same
+    threads: int = 1  # the cores that each worker has to itself
 
-    @cached_property
-    def survey(self) -> Survey:
-        return Survey.from_bytes(self.survey_bytes)
+
+def run_survey(recording: Recording, settings: AnalysisSettings) -> Surveyed:
+    from analytics.pipeline.survey import survey_recording
+
+    with _opencv_threads(1):
+        survey = survey_recording(recording, settings)
+        return Surveyed(survey.to_bytes(), _to_jpeg(survey.empty_scene_bgr()))
 
 
 def run_segment(work: Work, segment: Segment, tell: Callable[[Reached], None]) -> Finished:
+    from analytics.pipeline.segment import track_segment
+
     reported_at = previewed_at = -PREVIEW_EVERY_S
 
     def on_progress(time_s: float, preview: Callable[[], tuple[Image, Floats]]) -> None:
@@ -67,16 +84,38 @@ def run_segment(work: Work, segment: Segment, tell: Callable[[Reached], None]) -
             previewed_at, jpeg = now, _preview_jpeg(*preview())
         tell(Reached(segment.index, float(time_s), jpeg))
 
-    result = track_segment(work.recording, segment, work.settings, work.survey, on_progress)
+    survey = _survey_of(work.survey_bytes)
+    # Only a detector gains from OpenCV's threads, which otherwise spin beside the decoder's.
+    with _opencv_threads(work.threads if work.settings.detector_path else 1):
+        result = track_segment(
+            work.recording, segment, work.settings, survey, on_progress, threads=work.threads
+        )
     return Finished(segment.index, result.to_bytes())
+
+
+@lru_cache(maxsize=1)
+def _survey_of(stored: bytes) -> "Survey":
+    from analytics.pipeline.survey import Survey
+
+    return Survey.from_bytes(stored)
+
+
+@contextmanager
+def _opencv_threads(count: int) -> Iterator[None]:
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(count)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def _preview_jpeg(bgr: Image, boxes_px: Floats) -> bytes:
     picture = bgr.copy()
     for left, top, right, bottom in boxes_px.round().astype(int).tolist():
         cv2.rectangle(picture, (left, top), (right, bottom), PREVIEW_BOX_BGR)
-    return to_jpeg(picture)
+    return _to_jpeg(picture)
 
 
-def to_jpeg(bgr: Image) -> bytes:
+def _to_jpeg(bgr: Image) -> bytes:
     return cv2.imencode(".jpg", bgr)[1].tobytes()

@@ -1,4 +1,4 @@
-"""Loads numba's compiler, which even a cached kernel needs, at the least cost."""
+"""Loads stage one and numba's compiler, which even a cached kernel needs, at the least cost."""
 
 import importlib
 import sys
@@ -6,14 +6,20 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.registry import cpu_target
-
 # numba imports this, and with it scipy.linalg, only to learn if it exists. No kernel uses it.
 _BLAS = "scipy.linalg.cython_blas"
+_STAGE_ONE = "analytics.pipeline.segment"
 
 
-def load_compiler() -> None:
+def load_stage_one() -> None:
+    importlib.import_module(_STAGE_ONE)
+    _load_compiler()
+
+
+def _load_compiler() -> None:
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.registry import cpu_target
+
     with global_compiler_lock:
         if "scipy.linalg" not in sys.modules:
             sys.modules[_BLAS] = None  # type: ignore[assignment]  # makes importing it fail
@@ -27,7 +33,8 @@ def load_compiler() -> None:
 @contextmanager
 def compiler_loading() -> Iterator[None]:
     """For a block that begins by waiting for the decoder, which leaves the interpreter idle."""
+    importlib.import_module(_STAGE_ONE)
     with ThreadPoolExecutor(1) as background:
-        loading = background.submit(load_compiler)
+        loading = background.submit(_load_compiler)
         yield
         loading.result()

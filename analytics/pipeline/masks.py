@@ -15,7 +15,8 @@ from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings, Kind, MaskMethod
 from analytics.pipeline.passes import TrackingPass
-from analytics.pipeline.survey import Survey, choose_working_size, survey_recording
+from analytics.pipeline.survey import Survey, survey_at
+from analytics.pipeline.working_size import usual_size
 from analytics.video.reader import read_frames
 
 
@@ -32,10 +33,10 @@ def change_masks(
 
     A `survey` that the caller already has saves `gmm` from making one.
     """
-    size = choose_working_size(recording.size_px)
+    size = survey.working_size if survey else usual_size(recording.size_px)
     if method == "gmm":
-        settings = AnalysisSettings(kind)
-        tracking = TrackingPass(survey or survey_recording(recording, settings), settings, start_s)
+        survey = survey or survey_at(size, recording, kind)
+        tracking = TrackingPass(survey, AnalysisSettings(kind), start_s)
     else:
         baseline = BASELINES[method](opening_frames(recording, size), WINDOW_STEP_S)
     with closing(read_frames(recording, working_size=size, start_s=start_s, end_s=end_s)) as frames:

@@ -31,7 +31,7 @@ from analytics.video.resample import whole
 Preview: TypeAlias = Callable[[], tuple[Image, Floats]]
 OnProgress: TypeAlias = Callable[[float, Preview], None]
 
-ANALYSIS_RATE_HZ = {"traffic": 8.5, "retail": 8.5}
+ANALYSIS_RATE_HZ = {"traffic": 7.5, "retail": 8.5}
 _OUTLINE_EVERY_S = {"traffic": 0.22, "retail": 0.45}
 _OUTLINE_EVERY_EXTENTS = {"traffic": 0.15, "retail": 1.0}  # a speed rests on many outlines
 _SMALLEST_OUTLINED_PX = 14  # working pixels of extent
@@ -84,7 +84,10 @@ def track_segment(
     settings: AnalysisSettings,
     survey: Survey,
     on_progress: OnProgress | None = None,
+    *,
+    threads: int = 0,
 ) -> SegmentResult:
+    """`threads` may decode, 0 being one for each core. The result is the same."""
     holes: list[Stretch] = []
     frames = read_frames(
         recording,
@@ -93,6 +96,7 @@ def track_segment(
         end_s=segment.end_s,
         max_rate_hz=ANALYSIS_RATE_HZ[settings.kind],
         on_hole=holes.append,
+        threads=threads,
     )
     scale = Scale.between(recording.size_px, survey.working_size)
     pieces: list[Tracklet | None] = []

@@ -1,6 +1,5 @@
 """Where a recording is cut. The cuts depend on the recording alone, never on the workers."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,8 +8,8 @@ import numpy as np
 from analytics.model.recording import Recording
 
 SEGMENT_S = 180.0
-_LIGHT_PIXELS = 1280 * 720
-OVERLAP_S = 6.0  # read before a segment's start, so that its tracks are established by then
+_SHORTEST_SHARE = 1 / 6  # of a segment: a shorter recording gains nothing from a cut
+OVERLAP_S = 4.0  # read before a segment's start, so that its tracks are established by then
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +25,8 @@ class Segment:
 def plan_segments(recording: Recording, length_s: float = SEGMENT_S) -> list[Segment]:
     """Segments of about equal length, whose reading starts at keyframes."""
     duration_s, keyframes_s = recording.duration_s, np.asarray(recording.keyframe_times_s)
-    # An even number keeps two cores busy to the end. Large pictures do that by their decoding.
-    count = 2 * round(duration_s / length_s / 2)
-    if duration_s > length_s / 3 and math.prod(recording.size_px) <= _LIGHT_PIXELS:
-        count = max(count, 2)
+    # An even number keeps two cores busy to the end.
+    count = 2 * max(round(duration_s / length_s / 2), duration_s > length_s * _SHORTEST_SHARE)
     usable_s = keyframes_s[(keyframes_s > 0) & (keyframes_s < duration_s - 2 * OVERLAP_S)]
     lead_ins_s = [0.0]
     for wanted_s in (

@@ -23,6 +23,7 @@ from analytics.model.errors import InputError
 from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings, Kind
+from analytics.pipeline.working_size import coarse_size, shows_large_vehicles, usual_size
 from analytics.video.reader import sparse_frames
 
 # A long recording is surveyed in stretches, since the sun's shadows and the furniture move.
@@ -35,20 +36,6 @@ MOST_SAMPLE_MASKS = 96
 SOURCE_PIXELS_HELD = 50_000_000
 # The empty scene is held as JPEG, at a quality whose error is below a camera's noise.
 JPEG_QUALITY = 97
-WORKING_PIXELS = 480 * 270
-# A whole-number reduction is quicker and sharper, and worth this much more or less area.
-WHOLE_REDUCTION_SLACK = 0.16
-
-
-def choose_working_size(source: Size) -> Size:
-    """About `WORKING_PIXELS`, and never more than the source has."""
-    reduction = max(1.0, math.sqrt(source.width * source.height / WORKING_PIXELS))
-    if abs((reduction / round(reduction)) ** 2 - 1) <= WHOLE_REDUCTION_SLACK:
-        reduction = round(reduction)
-    if reduction == 1:
-        return source
-    width, height = (max(2, 2 * round(side / reduction / 2)) for side in source)
-    return Size(width, height)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,8 +111,16 @@ def _decoded(jpeg: bytes) -> Image:
 
 
 def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey:
+    """At the smallest working size that the objects allow."""
+    if coarse := coarse_size(recording.size_px, settings.kind):
+        survey = survey_at(coarse, recording, settings.kind)
+        if shows_large_vehicles(survey.sample_masks):
+            return survey
+    return survey_at(usual_size(recording.size_px), recording, settings.kind)
+
+
+def survey_at(size: Size, recording: Recording, kind: Kind) -> Survey:
     stretches = min(MOST_STRETCHES, max(1, round(recording.duration_s / STRETCH_S)))
-    size = choose_working_size(recording.size_px)
     with closing(
         sparse_frames(recording, stretches * SAMPLES_PER_STRETCH, working_size=size)
     ) as frames:
@@ -133,7 +128,7 @@ def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey
             frames,
             lambda frame: min(stretches - 1, frame.time_s * stretches // recording.duration_s),
         )
-        survey = survey_frames((frames for _, frames in by_stretch), settings.kind)
+        survey = survey_frames((frames for _, frames in by_stretch), kind)
     if survey is None:
         raise InputError(
             f"{recording.paths[0]}: no frame of it can be decoded. Copy or export the video again."
@@ -169,7 +164,7 @@ class _Samples:
             pictures.append(frame.yuv)
             self._times_s.append(frame.time_s)
             if index % stride == 0:
-                self._lumas[index] = frame.luma(0, 0, *self._size).copy()
+                self._lumas[index] = frame.luma(0, 0, *self._size)
             if len(self._lumas) * math.prod(self._size) > SOURCE_PIXELS_HELD:
                 stride *= 2
                 self._lumas = {i: luma for i, luma in self._lumas.items() if i % stride == 0}

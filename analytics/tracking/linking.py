@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import cache
 from math import hypot, inf, log, sqrt
 from typing import NamedTuple
 
@@ -48,9 +49,11 @@ def link_fragments(tracklets: list[Tracklet], kind: Kind) -> list[Tracklet]:
     if not tracklets:
         return []
     tolerance = _TOLERANCES[kind]
+    end_of = cache(lambda tracklet, side: _end(tracklet.samples, side, tolerance))
     for worst_cost in (_WORST_COST / 2, _WORST_COST):
         tracklets = sorted(tracklets, key=lambda tracklet: tracklet.start_s)
-        tracklets = _chain(tracklets, _links(tracklets, tolerance, worst_cost))
+        ends = [(end_of(tracklet, 0), end_of(tracklet, -1)) for tracklet in tracklets]
+        tracklets = _chain(tracklets, _links(tracklets, ends, tolerance, worst_cost))
     return tracklets
 
 
@@ -64,13 +67,13 @@ def link_across(
     worth = np.array([[_agreement(a, b, boundary_s - 2) for b in starting] for a in reaching])
     pairs = best_pairs(worth.reshape(len(reaching), len(starting)), 0.3)
     joined = [reaching[a].followed_by(starting[b], boundary_s) for a, b in pairs]
-    used = {id(t) for a, b in pairs for t in (reaching[a], starting[b])}
+    used = {t for a, b in pairs for t in (reaching[a], starting[b])}
     rest = [
         Tracklet(t.samples[t.samples.time_s >= boundary_s], t.traits)
         for t in later
-        if id(t) not in used
+        if t not in used
     ]
-    return [t for t in earlier if id(t) not in used] + joined + rest
+    return [t for t in earlier if t not in used] + joined + rest
 
 
 def _agreement(a: Tracklet, b: Tracklet, since_s: float = -np.inf) -> float:
@@ -82,13 +85,17 @@ def _agreement(a: Tracklet, b: Tracklet, since_s: float = -np.inf) -> float:
     return float(overlaps(a.samples.box_px[shared], b.boxes_at(times[shared])).mean())
 
 
-def _links(tracklets: list[Tracklet], tolerance: _Tolerance, worst_cost: float) -> dict[int, int]:
+def _links(
+    tracklets: list[Tracklet],
+    ends: list[tuple[_End, _End]],
+    tolerance: _Tolerance,
+    worst_cost: float,
+) -> dict[int, int]:
     starts_s, ends_s = [t.start_s for t in tracklets], [t.end_s for t in tracklets]
-    heads = [_end(tracklet.samples, 0, tolerance) for tracklet in tracklets]
     colours = np.array([tracklet.colours for tracklet in tracklets]) * (1, 2, 2)
     costs = []
     for a, tracklet in enumerate(tracklets):
-        tail = _end(tracklet.samples, -1, tolerance)
+        tail = ends[a][1]
         first = max(a + 1, bisect_left(starts_s, tail.time_s - _LONGEST_OVERLAP_S))
         last = bisect_right(starts_s, tail.time_s + tolerance.longest_gap_s)
         unlike = np.abs(colours[first:last] - colours[a]).sum(axis=2).mean(axis=1) / _COLOUR_SPREAD
@@ -96,7 +103,7 @@ def _links(tracklets: list[Tracklet], tolerance: _Tolerance, worst_cost: float) 
             if ends_s[b] <= tail.time_s or cost > worst_cost:
                 continue
             if starts_s[b] > tail.time_s - 0.25:
-                cost += _gap_cost(tail, heads[b], tolerance)
+                cost += _gap_cost(tail, ends[b][0], tolerance)
             else:
                 cost += _overlap_cost(tracklet, tail, tracklets[b])
             if cost < worst_cost:

@@ -27,6 +27,7 @@ _SOLID = 0.35  # the chance from which a cell covers what is behind it
 _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the motion prior
 _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
 _WIDEST_SEARCH = 18  # cells
+_MANY_PLACES = 600  # a wider search is for a vague prediction, and every second cell will do
 
 
 def blank() -> Floats:
@@ -41,9 +42,9 @@ def _likeness(y: float, cb: float, cr: float, own_y: float, own_cb: float, own_c
 
 
 @kernel
-def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: int) -> float:
+def _cell_likeness(yuv: Image, y: int, x: int, cells: Floats, n: int, r: int, c: int) -> float:
     luma, cb, cr = float(yuv[0, y, x]), float(yuv[1, y, x]), float(yuv[2, y, x])
-    return _likeness(luma, cb, cr, own[0, row, column], own[1, row, column], own[2, row, column])
+    return _likeness(luma, cb, cr, cells[n, 0, r, c], cells[n, 1, r, c], cells[n, 2, r, c])
 
 
 @kernel
@@ -88,6 +89,7 @@ def _sample_surroundings(
     rows, columns = ROWS + 2 * reach[1], COLUMNS + 2 * reach[0]
     grid = np.zeros((6, rows * columns), np.float32)
     neighbours = _neighbours(boxes, index, reach[0] * step_x, reach[1] * step_y)
+    count = len(neighbours)
     for row in range(rows):
         y = boxes[index, 1] + (row - reach[1] + 0.5) * step_y
         for column in range(columns):
@@ -103,12 +105,13 @@ def _sample_surroundings(
                 grid[4, at] = 1 - _ON_BACKGROUND if by_colour else _CAMOUFLAGE
                 continue
             claim = 0.0
-            for other in neighbours:
+            for neighbour in range(count):
+                other = neighbours[neighbour]
                 r, c = _cell_at(boxes, other, x, y)
                 if r >= 0:
                     claim = max(claim, _ANY_FOREGROUND)  # it may be the neighbour's arm or leg
                 if r >= 0 and cells[other, CHANCE, r, c] > _SOLID:
-                    like = _cell_likeness(yuv, int(y), int(x), cells[other], r, c)
+                    like = _cell_likeness(yuv, int(y), int(x), cells, other, r, c)
                     claim = max(claim, _OWNER_LEAD + _ANY_FOREGROUND + (1 - _ANY_FOREGROUND) * like)
             grid[3, at], grid[4, at] = _ANY_FOREGROUND - claim, 1 - _ANY_FOREGROUND
     return grid
@@ -119,8 +122,9 @@ def _earnings(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
     """The silhouette's mean earnings at each offset into the flattened grid."""
     earned = np.zeros(count, np.float32)
     total = np.float32(1e-6)
+    skip = 1 + (count > _MANY_PLACES)
     for row in range(ROWS):
-        for column in range(COLUMNS):
+        for column in range(row % skip, COLUMNS, skip):
             chance = own[CHANCE, row, column]
             if chance < 0.15:
                 continue
@@ -218,7 +222,9 @@ def assess(yuv: Image, mask: Image, cells: Floats, boxes: Floats) -> Floats:
                 if cover < 2:
                     uncovered += chance
                     shares[index, VISIBLE] += filled
-                    shares[index, LIKENESS] += chance * _cell_likeness(yuv, r, c, own, row, column)
+                    shares[index, LIKENESS] += chance * _cell_likeness(
+                        yuv, r, c, cells, index, row, column
+                    )
         for share in (VISIBLE, FILLED, CROWDED):
             shares[index, share] /= inside
         shares[index, LIKENESS] /= max(uncovered, 0.15 * inside)

@@ -35,7 +35,7 @@ TRAITS = np.dtype(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Tracklet:
     samples: Samples
     traits: Records  # 0-d, of TRAITS
@@ -88,9 +88,10 @@ def tracklet_of(track: Track, scale: Scale, working: Size) -> Tracklet | None:
     left, top, right, bottom = samples.box_px.T
     side, middle = _HEAD_SHARE * (bottom - top), left + heads * (right - left)
     samples.head_px[:] = np.column_stack([middle - side / 2, top, middle + side / 2, top + side])
-    for row in np.flatnonzero(np.isin(times, list(track.outlines))):
-        points_px, samples.precision_px[row] = track.outlines[times[row]]
-        samples.outline_px[row] = points_px - shifts[row] * scale
+    for row, step in enumerate(steps):
+        if outline := track.outlines.get(step.view_time_s):
+            samples.outline_px[row], samples.precision_px[row] = outline
+    samples.outline_px[:] -= (shifts * scale)[:, None]
     return Tracklet(samples, _traits(track))
 
 

@@ -22,6 +22,7 @@ _SEEK_MARGIN_BYTES = 1 << 16  # lets the parser find its feet before the keyfram
 _NEAR_PACKETS = 60  # passing over this many is no dearer than seeking
 # A smaller picture decodes faster than it is analysed, and more threads would only cost.
 _MIN_THREADED_PIXELS = 500_000
+_MOST_THREADS = 16  # as FFmpeg advises
 
 
 class FileDecoder:
@@ -31,9 +32,9 @@ class FileDecoder:
     builds up between keyframes to ten grey levels and more, and shows as foreground.
     """
 
-    def __init__(self, file: VideoFile, *, threaded: bool = True) -> None:
+    def __init__(self, file: VideoFile, *, threads: int = 0) -> None:
         self._file = file
-        self._threaded = threaded
+        self._threads = min(threads, _MOST_THREADS)
         self._stack = ExitStack()
         self._orientation: Orientation | None = None
         packets = file.packets
@@ -95,7 +96,7 @@ class FileDecoder:
         self._codec = codec = self._stream.codec_context
         codec.thread_type = "AUTO"
         large = codec.width * codec.height >= _MIN_THREADED_PIXELS
-        codec.thread_count = 0 if self._threaded and large else 1
+        codec.thread_count = self._threads if large else 1
         self._packets = packets_of(self._container, self._stream)
         self._next = 0  # the place of the packet that comes next
 

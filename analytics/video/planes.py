@@ -134,10 +134,11 @@ class DecodedFrame:
     def _scaled(self, size: Size) -> Image:
         planes, orientation = self._planes, self._planes.orientation
         yuv = np.empty((3, size.height, size.width), np.uint8)
+        wanted = orientation.turned(size)
         for plane, stored in enumerate(planes.arrays):
-            planes.levels(
-                orientation.shown(resize(stored, orientation.turned(size))), plane, yuv[plane]
-            )
+            # Reading memory is the cost, and three rows average the noise out well enough.
+            rows = stored[:: max(len(stored) // wanted.height // 3, 1)]
+            planes.levels(orientation.shown(resize(rows, wanted)), plane, yuv[plane])
         return yuv
 
     def _cut(self, plane: int, box_px: Box, size: Size) -> Image:

@@ -23,7 +23,7 @@ from analytics.video.sampling import spread_frames
 from analytics.video.thinning import Thinner
 
 # Frames wait for the consumer with their full planes, so the queue is bounded in pixels too.
-_QUEUED_PIXELS = 50_000_000
+_QUEUED_PIXELS = 20_000_000
 _MAX_QUEUED_FRAMES = 64
 _MIN_QUEUED_FRAMES = 3
 _STEP_BACK_S = 15.0  # to get clear of damage that lasts to the end
@@ -60,14 +60,15 @@ def read_frames(
     end_s: float = math.inf,
     max_rate_hz: float | None = None,
     on_hole: Callable[[Stretch], None] | None = None,
+    threads: int = 0,
 ) -> Frames:
-    """The frames of [start_s, end_s), thinned to `max_rate_hz`.
+    """The frames of [start_s, end_s), thinned to `max_rate_hz`. 0 `threads` is one for each core.
 
     Damaged frames are withheld. `on_hole` hears of them in the consumer's thread, before the
     next good frame. It does not hear of `recording.holes`.
     """
     first, stop = np.searchsorted(recording.frame_times_s, [start_s - 1e-6, end_s - 1e-6]).tolist()
-    source = _in_order(recording, first, stop, working_size, max_rate_hz)
+    source = _in_order(recording, first, stop, working_size, max_rate_hz, threads)
     return Frames(source, recording.size_px, on_hole)
 
 
@@ -100,6 +101,7 @@ def _in_order(
     stop: int,
     working_size: Size | None,
     max_rate_hz: float | None,
+    threads: int = 0,
 ) -> Generator[Frame | Stretch, None, None]:
     times_s = recording.frame_times_s
     thinner = Thinner(times_s, max_rate_hz) if max_rate_hz else None
@@ -110,7 +112,7 @@ def _in_order(
             continue
         watch = DamageWatch(times_s[base:after], file.end_s, low, high)
         needed = partial(_needed, thinner, watch, base, low)
-        with FileDecoder(file) as decoder:
+        with FileDecoder(file, threads=threads) as decoder:
             for index, picture in decoder.frames(low, high, needed):
                 if watch.is_sound(index, picture) and picture is not None:
                     while watch.holes:
@@ -136,7 +138,7 @@ def _chosen(
     starts = [file.first_frame for file in recording.files]
     for place, group in itertools.groupby(runs, lambda run: bisect.bisect(starts, run[0]) - 1):
         base = starts[place]
-        with FileDecoder(recording.files[place], threaded=False) as decoder:
+        with FileDecoder(recording.files[place], threads=1) as decoder:
             for run in group:
                 for index, picture in _sound(decoder, [index - base for index in run]):
                     yield _frame(recording, base + index, decoder.planes(picture), working_size)

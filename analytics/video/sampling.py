@@ -6,8 +6,9 @@ from analytics.model.arrays import Ints
 from analytics.model.recording import Recording
 
 _ENOUGH_KEYFRAMES = 20
-# About a third of a second of decoding: 150 frames of 1080p, or 1,300 of 360p.
-_BUDGET_PIXELS = 300_000_000
+# About a quarter of a second of decoding: 70 frames of 1080p, or 650 of 360p.
+_BUDGET_PIXELS = 150_000_000
+_LEAST_APART_S = 0.1  # frames any closer show the same
 
 
 def spread_frames(recording: Recording, count: int) -> list[list[int]]:
@@ -22,7 +23,8 @@ def spread_frames(recording: Recording, count: int) -> list[list[int]]:
         if len(times_s) > budget:
             lengths = np.minimum(lengths, max(budget // len(keys), 1))
         runs = zip(keys, lengths, strict=True)
-        reachable = np.concatenate([key + np.arange(length) for key, length in runs])
+        step = max(round(_LEAST_APART_S * recording.frame_rate_hz), 1)
+        reachable = np.concatenate([key + np.arange(0, length, step) for key, length in runs])
     chosen = reachable[_evenly(len(reachable), count)]
     return [run.tolist() for run in np.split(chosen, _run_starts(chosen, keys))]
 

@@ -9,7 +9,7 @@ from analytics.model.arrays import Floats, Image
 from analytics.video.planes import Planes
 
 _MAX_WAIT_S = 0.25  # for a new picture; in a still scene none comes
-_COMPARED_ROWS = 120
+_COMPARED_ROWS = 60
 _CHANGED_LEVELS = 10
 # Coding a picture a second time changes some pixels too, but far fewer than motion does.
 _REPEAT_SHARE = 0.1
@@ -38,35 +38,41 @@ class Thinner:
 
     def needs(self, index: int) -> bool:
         """Whether to decode a frame that no other depends on. Finding repeats takes them all."""
-        if self._makes_repeats or self._moving_frames < _TRUSTED_FRAMES:
-            return True
-        return self._tick(self._times_s[index - 1]) != self._tick(self._times_s[index])
+        return not self._is_trusted or self._tick(self._times_s[index - 1]) != self._tick(
+            self._times_s[index]
+        )
 
     def keeps(self, index: int, planes: Planes) -> bool:
         """To be asked of every decoded frame, in order."""
-        changed_px = self._changed_px(planes)
+        luma, time_s = planes.arrays[0], float(self._times_s[index])
+        rows = luma[:: max(len(luma) // _COMPARED_ROWS, 1)]
+        previous, self._previous_rows = self._previous_rows, rows
+        is_due = self._tick(time_s) != self._tick(self._kept_s)
+        if self._is_trusted and not is_due:
+            return False
+        changed_px = _changed_px(rows, previous, planes.bits)
         motion_px = min(self._motions_px)
         is_new = changed_px > _REPEAT_SHARE * motion_px
-        time_s = self._times_s[index]
         overdue = time_s + self._lead_s - self._kept_s >= _MAX_WAIT_S
         if motion_px >= _CLEAR_MOTION_PX:
             self._moving_frames += 1
             self._makes_repeats |= not is_new
-        keep = (is_new or overdue) and self._tick(time_s) != self._tick(self._kept_s)
+        keep = (is_new or overdue) and is_due
         if is_new or keep:
             self._motions_px.append(changed_px)
         if keep:
             self._kept_s = time_s
         return keep
 
+    @property
+    def _is_trusted(self) -> bool:
+        return not self._makes_repeats and self._moving_frames >= _TRUSTED_FRAMES
+
     def _tick(self, time_s: float) -> int:
         return int((time_s + self._lead_s) * self._rate_hz)
 
-    def _changed_px(self, planes: Planes) -> int:
-        luma = planes.arrays[0]
-        rows = luma[:: max(len(luma) // _COMPARED_ROWS, 1)]
-        previous, self._previous_rows = self._previous_rows, rows
-        if previous is None or (previous.shape, previous.dtype) != (rows.shape, rows.dtype):
-            return rows.size
-        limit = _CHANGED_LEVELS << (planes.bits - 8)
-        return int(np.count_nonzero(cv2.absdiff(rows, previous) > limit))
+
+def _changed_px(rows: Image, previous: Image | None, bits: int) -> int:
+    if previous is None or (previous.shape, previous.dtype) != (rows.shape, rows.dtype):
+        return rows.size
+    return int(np.count_nonzero(cv2.absdiff(rows, previous) > _CHANGED_LEVELS << (bits - 8)))

@@ -37,7 +37,7 @@ db, video, scene, moment = sys.argv[1:]
 def die(*_):
     os.kill(os.getpid(), signal.SIGKILL)
 def watch(progress):
-    if moment == "second segment" and progress.fraction > 0.5:
+    if moment == "second segment" and progress.fraction > 0.38:
         die()
 if moment == "last transaction":
     jobs.delete_job = die
@@ -90,13 +90,15 @@ def test_someone_who_stands_across_a_cut_makes_one_track_and_one_visit(unbroken_
 
     (visit,) = unbroken_run.report("visits").records()
 
-    assert len(segments) == 3
+    assert len(segments) == 4
     assert visit["enter_s"] < segments[1].start_s < visit["exit_s"]
     assert visit["dwell_s"] == pytest.approx(STAY_S, abs=5)
     assert unbroken_run.facts().track_count == 4
 
 
-@pytest.mark.parametrize(("moment", "left"), [("second segment", [1, 2]), ("last transaction", [])])
+@pytest.mark.parametrize(
+    ("moment", "left"), [("second segment", [1, 2, 3]), ("last transaction", [])]
+)
 def test_a_killed_run_is_no_result_and_resumes_to_the_same(
     workspace, database_url, long_shop, unbroken, tracked, moment, left
 ):
@@ -180,14 +182,14 @@ def test_cancel_keeps_finished_segments_and_retry_goes_on_from_them(
     workspace, long_shop, unbroken, tracked, monkeypatch
 ):
     monkeypatch.setattr(pool, "usable_workers", lambda: 1)
-    cancel = once(lambda progress: progress.fraction > 0.5, lambda: workspace.run(1).cancel())
+    cancel = once(lambda progress: progress.fraction > 0.38, lambda: workspace.run(1).cancel())
     with pytest.raises(Cancelled):
         analyze(workspace, long_shop, on_progress=cancel)
 
     run = workspace.run(1)
     assert run.facts().state == "cancelled"
     assert not work_once(workspace.database)
-    assert 0.3 < run.progress().fraction < 0.8
+    assert 0.2 < run.progress().fraction < 0.5
     assert run.preview_jpeg().startswith(b"\xff\xd8")
     assert run.empty_scene_bgr().shape == (144, 256, 3)
     assert 0 < run.trajectories().time_s.max() < plan_segments(run.recording())[1].start_s
@@ -263,9 +265,8 @@ def test_a_job_outlives_its_worker_and_no_process_is_left(workspace, long_shop, 
 @on_sqlite
 def test_two_processes_give_the_result_of_one_even_if_one_dies(workspace, long_shop, unbroken):
     def kill_one():
-        children = our_processes("analytics.jobs.pool")
-        assert len(children) == 2
-        children[0].kill()
+        (child,) = our_processes("analytics.jobs.pool")
+        child.kill()
 
     kill = once(lambda progress: progress.phase == "tracking", kill_one)
     with pytest.raises(WorkerLost):

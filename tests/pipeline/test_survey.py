@@ -7,7 +7,8 @@ import pytest
 from analytics.model.box import Size
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline import survey as survey_module
-from analytics.pipeline.survey import Survey, choose_working_size, survey_frames, survey_recording
+from analytics.pipeline.survey import Survey, survey_frames, survey_recording
+from analytics.pipeline.working_size import usual_size
 from analytics.video.index import index_recording
 from analytics.video.still import StillFrame
 from analytics.video.writer import write_video
@@ -37,7 +38,7 @@ def grey(bgr):
     ],
 )
 def test_working_size(source, working):
-    assert choose_working_size(Size(*source)) == working
+    assert usual_size(Size(*source)) == working
 
 
 def test_the_empty_scene_keeps_detail_that_the_working_size_loses():
