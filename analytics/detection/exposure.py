@@ -65,7 +65,7 @@ def switched_infrared(seen: Floats, floor: Floats) -> bool:
 def _coloured_share(colours: Floats) -> float:
     # From the picture's own tint, since infrared is often a little green or purple.
     blue, red = np.abs(colours[1:] - np.sort(colours[1:])[:, colours.shape[1] // 2, None])
-    return np.count_nonzero(np.maximum(blue, red) > COLOURED_LEVELS) / colours.shape[1]
+    return int(np.count_nonzero(np.maximum(blue, red) > COLOURED_LEVELS)) / len(blue)
 
 
 def is_other_light(seen: Floats, floor: Floats) -> bool:

@@ -51,7 +51,7 @@ def without_doubles(tracklets: list[Tracklet]) -> list[Tracklet]:
     spans_s = np.array([(t.start_s, t.end_s) for t in kept]).reshape(-1, 2)
     for side in (0, -1):
         # A track's own last box may be half out of the picture, so look a little inside its end.
-        probes = [t.samples[[min(2, len(t.samples) - 1) * (side or 1)]] for t in kept]
+        probes = [t.samples[np.array([min(2, len(t.samples) - 1) * (side or 1)])] for t in kept]
         times_s = np.array([probe.time_s[0] for probe in probes])
         boxes = np.array([probe.box_px[0] for probe in probes]).reshape(-1, 4)
         for host in range(len(kept)):
