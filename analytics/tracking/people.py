@@ -48,7 +48,7 @@ class People:
     def first_speed(self, box: Box) -> Point:
         return 0.9 * box.height, 0.4 * box.height
 
-    def may_stand(self, track: Track) -> bool:
+    def may_stand(self, track: Track, *, from_start: bool) -> bool:
         return track.stature > 0.8
 
     def is_too_far(self, track: Track, sizes: SizeModel) -> bool:

@@ -37,8 +37,11 @@ class Rules(Protocol):
     def first_speed(self, box: Box) -> Point:
         """The deviation of a new object's velocity, in px/s."""
 
-    def may_stand(self, track: Track) -> bool:
-        """Whether a track that has never moved may still be an object, and so keep its pixels."""
+    def may_stand(self, track: Track, *, from_start: bool) -> bool:
+        """Whether a track that has never moved may still be an object, and so keep its pixels.
+
+        One that was there `from_start` may have arrived before these frames began.
+        """
 
     def is_too_far(self, track: Track, sizes: SizeModel) -> bool:
         """Whether objects are too small to follow where the track is."""

@@ -46,6 +46,7 @@ class Tracker:
         self._looker = Looker(settings, scale, sizes) if settings.detector_path else None
         self._history = History()
         self._time_s = self._sized_s = self._ghosts_s = self._weighed_s = -np.inf
+        self._started_s = np.inf
         self._shift_px = (0.0, 0.0)
         self.tracks: list[Track] = []  # front first
 
@@ -53,6 +54,7 @@ class Tracker:
         """Advance to `frame`, and let the background learn it. Returns the tracks that ended."""
         view = View(frame.time_s, frame.yuv, change.mask, change.shift_px)
         elapsed_s, self._time_s = view.time_s - self._time_s, view.time_s
+        self._started_s = min(self._started_s, view.time_s)
         usable = change.state == "analysed"
         ended = self.finish() if elapsed_s > _LONGEST_GAP_S or not usable else []
         elapsed_s = min(elapsed_s, _LONGEST_GAP_S)
@@ -192,7 +194,10 @@ class Tracker:
         return self._scene.is_ghost(Box(*(edge - 0.5 for edge in track.box)))
 
     def _shields(self, track: Track) -> bool:
-        return track.travelled or track.detector_hits > 0 or self._rules.may_stand(track)
+        if track.travelled or track.detector_hits > 0:
+            return True
+        from_start = track.born_s - self._started_s < _TENTATIVE_S
+        return self._rules.may_stand(track, from_start=from_start)
 
     def _record(self, view: View, elapsed_s: float) -> None:
         sizes = self._sizes.model()

@@ -60,8 +60,8 @@ class Vehicles:
     def first_speed(self, box: Box) -> Point:
         return 4 * max(box.width, box.height), 4 * max(box.width, box.height)
 
-    def may_stand(self, track: Track) -> bool:
-        return False
+    def may_stand(self, track: Track, *, from_start: bool) -> bool:
+        return from_start and track.bulk > WHOLE_SHARE * track.weight
 
     def is_too_far(self, track: Track, sizes: SizeModel) -> bool:
         return sizes.area_at(track.x.position, track.bottom) < 0.75 * _far_area(sizes)

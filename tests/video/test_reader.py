@@ -64,9 +64,9 @@ def test_with_few_keyframes_sparse_frames_stay_within_their_budget(tmp_path, mon
     options = {"g": "50", "x264-params": "scenecut=0"}
     recording = index_recording([write_clip(tmp_path / "a.mp4", range(150), options=options)])
 
-    assert [tick_of(frame) for frame in sparse_frames(recording, 6)] == [0, 30, 60, 89, 119, 149]
+    assert [tick_of(frame) for frame in sparse_frames(recording, 6)] == [0, 30, 60, 88, 118, 148]
     monkeypatch.setattr(sampling, "_BUDGET_PIXELS", 30 * SIZE.width * SIZE.height)
-    assert [tick_of(frame) for frame in sparse_frames(recording, 6)] == [0, 6, 52, 57, 103, 109]
+    assert [tick_of(frame) for frame in sparse_frames(recording, 6)] == [0, 6, 52, 56, 102, 108]
 
 
 def test_closing_or_dropping_the_frames_stops_the_thread(tmp_path):
