@@ -21,14 +21,15 @@ SMALLEST_HEIGHT_PX = 4.0
 _LEAST_SIGHTINGS = 5
 _MOST_SIGHTINGS = 1500
 _CELL_PX = 6  # sightings alike in place and size count once, so a stayer cannot outvote the rest
-_VOTE_POWER = {"retail": 0.9, "traffic": 0.6}  # of the area; a few buses must not outvote the cars
+_VOTE_POWER = 0.6  # of the area; a few buses or groups must not outvote the rest
 _USUAL_SLOPE = 0.35  # assumed where the objects all stand on about one row
 _ENOUGH_DETECTIONS = 12  # from here on, a detector's boxes replace the mask's
 _TRIALS = 150
 # People differ in height far less than vehicles do.
 _SPREAD = {"retail": 0.09, "traffic": 0.2}
 _STEEPEST = {"retail": 1.25, "traffic": 0.8}  # height per row; 1 is a camera at the objects' height
-
+_HIGH_AND_LOW_CAMERA = (0.6, 1.0)  # in height per row: under a ceiling, and at head height
+_LOW_CAMERA_ODDS = 0.5
 
 _Sightings = dict[tuple[int, ...], list[float]]  # a box, its vote and its lean, by the box's cell
 
@@ -84,7 +85,7 @@ class SizeLearner:
 
     def _add(self, sightings: _Sightings, found: Specimens) -> None:
         # An object falls into many small fragments, so a vote grows with the box's size.
-        votes = found.trust * sizes(found.boxes).prod(axis=1) ** _VOTE_POWER[self._kind]
+        votes = found.trust * sizes(found.boxes).prod(axis=1) ** _VOTE_POWER
         for row in np.column_stack([found.boxes, votes, found.lean]).tolist():
             sightings[tuple(int(edge // _CELL_PX) for edge in row[:4])] = row
 
@@ -111,7 +112,7 @@ def _fit(found: Specimens, kind: Kind, picture: Size) -> SizeModel:
         return agreeing
 
     trials = _trial_planes(places, heights, votes, _STEEPEST[kind])
-    plane = trials[support(trials).sum(axis=1).argmax()]
+    plane = trials[(support(trials).sum(axis=1) * _plausibility(trials[:, 1])).argmax()]
     for _ in range(6):
         plane = _refit(places, heights, support(plane), picture, _STEEPEST[kind])
     weights = support(plane)
@@ -131,6 +132,11 @@ def _fit(found: Specimens, kind: Kind, picture: Size) -> SizeModel:
         float(fan),
         picture.width / 2,
     )
+
+
+def _plausibility(per_row: Floats) -> Floats:
+    """People behind one another pass for one tall person, and so for a camera at head height."""
+    return np.asarray(np.interp(per_row, _HIGH_AND_LOW_CAMERA, (1, _LOW_CAMERA_ODDS)))
 
 
 def _trial_planes(places: Floats, heights: Floats, votes: Floats, steepest: float) -> Floats:
