@@ -15,6 +15,7 @@ _FAR_AWAY = 0.4  # of the largest extent that the object had
 _DOUBLE, _APART = 0.55, 0.35  # overlaps of two boxes
 _SLACK_S = 0.25
 _LEAST_SUBSTANCE = 0.17
+_EVER_ALONE = 0.15  # the share of its time in which a vehicle has a blob to itself, at least
 _WHOLE_BULK = 0.45  # of the usual vehicle's box
 
 
@@ -82,7 +83,8 @@ def without_companions(tracklets: list[Tracklet]) -> list[Tracklet]:
     spans_s = np.array([(t.start_s, t.end_s) for t in tracklets]).reshape(-1, 2)
 
     def rides_along(tracklet: Tracklet) -> bool:
-        if tracklet.mean("substance") > _LEAST_SUBSTANCE and tracklet.mean("bulk") > _WHOLE_BULK:
+        whole = tracklet.mean("substance") > _LEAST_SUBSTANCE and tracklet.mean("bulk") > _WHOLE_BULK
+        if whole and np.mean(tracklet.samples.flags & Flag.MERGED == 0) > _EVER_ALONE:
             return False
         if tracklet.traits["detector_hits"] > max(tracklet.traits["detector_misses"], 1):
             return False
@@ -94,7 +96,8 @@ def without_companions(tracklets: list[Tracklet]) -> list[Tracklet]:
         for host in hosts:
             if host is not tracklet:
                 carried |= _carried(tracklet.samples, host)
-        return bool(carried.mean() > 0.6)
+        # It is best judged where it is near.
+        return bool(np.average(carried, weights=extents(tracklet.samples.box_px)) > 0.6)
 
     return [tracklet for tracklet in tracklets if not rides_along(tracklet)]
 

@@ -136,7 +136,12 @@ def _left_over(situation: Situation, index: int, taken: list[Box]) -> list[Box]:
     pieces = find_blobs(rest)
     solid = pieces.areas > 0.5 * sizes(pieces.boxes).prod(axis=1)
     found = [Box(*box) for box in (pieces.boxes[solid] + [left, top, left, top]).tolist()]
-    return [box for box in found if area(box) > 0.5 * usual_area(situation.sizes, box)]
+    return [box for box in found if _is_vehicle_sized(box, usual_area(situation.sizes, box))]
+
+
+def _is_vehicle_sized(box: Box, usual: float) -> bool:
+    """Not a sliver, such as a long vehicle leaves beside a box that lags."""
+    return area(box) > 0.5 * usual and min(box.width, box.height) ** 2 > 0.3 * usual
 
 
 def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Box | None:
