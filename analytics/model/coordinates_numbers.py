@@ -7,15 +7,24 @@ from analytics.model.errors import InputError
 # No camera's calibration points are further apart than this, in metres or feet.
 _MAX_EXTENT = 2000
 
+_UNIT = "[cm]?m|ft|yd|in|px"
+_DECIMAL = r"\d+(?:[.,]\d+)?"
+_SIXTIETHS = r"[0-5]?\d(?:[.,]\d+)?"
+_MINUTE_MARK, _SECOND_MARK = "['’\u2032]", "(?:[\"”″]|'')"
 _PLAIN = re.compile(
     r"(?P<sign>[-+−–]?)"
     r"(?P<digits>\d{1,3}(?P<group>[ ,.'’\u00a0\u202f])\d{3}(?:(?P=group)\d{3})*(?:[.,]\d+)?"
     r"|\d+(?:[.,]\d*)?|[.,]\d+)"
-    r"(?P<exponent>[eE][-+]?\d{1,2})?\s?(?:m|ft|px)?"
+    rf"(?P<exponent>[eE][-+]?\d{{1,2}})?\s?(?P<unit>{_UNIT})?\s?(?P<compass>[NSEW])?"
 )
 _ANGLE = re.compile(
-    r"(?P<sign>[-+−–]?)(?P<degrees>\d+(?:[.,]\d+)?)°\s?(?:(?P<minutes>\d+(?:[.,]\d+)?)['\u2032]\s?)?"
-    r"(?:(?P<seconds>\d+(?:[.,]\d+)?)[\"″]\s?)?(?P<compass>[NSEW]?)"
+    rf"(?:(?P<leading>[NSEW])\s?)?(?P<sign>[-+−–]?)(?P<degrees>{_DECIMAL})°\s?"
+    rf"(?:(?P<minutes>{_SIXTIETHS}){_MINUTE_MARK}\s?)?"
+    rf"(?:(?P<seconds>{_SIXTIETHS}){_SECOND_MARK}\s?)?(?(leading)|(?P<compass>[NSEW])?)"
+)
+_SPACE_IN_A_VALUE = re.compile(
+    rf"(?<=\d) (?=(?:{_UNIT})[NE]?\b)"
+    rf"|(?<=[°'’\u2032]) (?={_DECIMAL}(?:{_MINUTE_MARK}|{_SECOND_MARK}))"
 )
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a decimal, or over a thousand
 _MAX_CHARACTERS = 40
@@ -23,6 +32,21 @@ _MAX_CHARACTERS = 40
 
 def is_number(cell: str) -> bool:
     return len(cell) <= _MAX_CHARACTERS and bool(_PLAIN.fullmatch(cell) or _ANGLE.fullmatch(cell))
+
+
+def close_up(line: str) -> str:
+    """Without the spaces in "3.5 m" or "52° 30'", for a table whose cells are split at spaces."""
+    return _SPACE_IN_A_VALUE.sub("", line)
+
+
+def unit_of(cell: str) -> str:
+    plain = _PLAIN.fullmatch(cell)
+    return (plain and plain["unit"]) or ""
+
+
+def compass_of(cell: str) -> str:
+    """N, S, E or W; empty if the number has no such letter."""
+    return next((letter for letter in (cell[0], cell[-1]) if letter in "NSEW"), "")
 
 
 def read_numbers(rows: list[list[str]]) -> list[list[float]]:
@@ -66,7 +90,7 @@ def _other(mark: str) -> str:
 
 
 def _value(cell: str, mark: str) -> float:
-    sign = -1 if cell[0] in "-−–" or cell[-1] in "SW" else 1
+    sign = -1 if cell.lstrip("NE ")[0] in "-−–" or compass_of(cell) in ("S", "W") else 1
     if plain := _PLAIN.fullmatch(cell):
         digits = re.sub(rf"[^\d{mark}]", "", plain["digits"]).replace(mark, ".")
         return sign * float(digits + (plain["exponent"] or ""))

@@ -18,6 +18,11 @@ GROUND = [(0.5, -2.0), (1203.25, 4.0), (3.0, 12.5)]
         '"0,5",-2\n"1 203,25",4\n3,"12,5"',
         '0.5,-2\n"1,203.25",4\n3,12.5',
         "  0.5   -2\n1203.25  4\n3 12.5",
+        "0,5 -2,0\n1203,25 4,0\n3,0 12,5",
+        "0.5 m -2 m\n1203.25 m 4 m\n3 12.5 m",
+        "0.5 m E\t2 m S\n1203.25 m E\t4 m N\n3 m E\t12.5 m N",
+        "N 0.5 -2\nE 1203.25 4\nW 3 12.5",
+        "name,y,x,height\n,m,m,m\nA,-2,0.5,9\nB,4,1203.25,9\nC,12.5,3,8",
         "(0.5, -2)\n(1203.25, 4)\n(3, 12.5)",
         "1,0.5,-2\n2,1203.25,4\n3,3,12.5",
         "kerb,0.5,-2\ndrain,1203.25,4\npole,3,12.5\nTotal,1206.75,14.5",
@@ -39,6 +44,11 @@ def test_coordinates_are_read_as_people_save_them(text):
         ("x_m,y_m,x_px,y_px\n1.5,2.5,10,20", "metres"),
         ("Image X,Image Y,Ground X (ft),Ground Y (ft)\n10,20,1.5,2.5", "feet"),
         ("x,y,Lat,Lon\n10,20,2.5,1.5", "lonlat"),
+        ("X,Y,x,y\n1.5,2.5,10,20", None),
+        ("x,y,screen x,screen y\n1.5,2.5,10,20", None),
+        ("lat,lon,px,py\n2.5,1.5,10,20", "lonlat"),
+        ("u,v,x in feet,y in feet\n10,20,1.5,2.5", "feet"),
+        ("u,v,lat,lon\npx,px,deg,deg\n10,20,2.5,1.5", "lonlat"),
         ("x,y,easting,northing\n10,20,1.5,2.5", None),
     ],
 )
@@ -48,11 +58,48 @@ def test_a_header_says_which_column_is_which_and_the_unit(text, unit):
     assert (table.image_px, table.ground, table.unit) == ([(10, 20)], [(1.5, 2.5)], unit)
 
 
-def test_degrees_minutes_and_seconds_are_read_with_their_compass_points():
-    table = parse_coordinates("52°30'36.0\"N 1°15'00.0\"W")
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("52°30'36.0\"N 1°15'00.0\"W", "latlon"),
+        ("52° 30' 36\" N 1° 15' 00\" W", "latlon"),
+        ("52°30’36”N 1°15’00”W", "latlon"),
+        ("N 52°30.6' W 1°15'", "latlon"),
+        ("N 52°30.6', W 1°15'", "latlon"),
+        ("52.5100° N 1.2500° W", "latlon"),
+        ("52.5100 N, 1.2500 W", None),
+        ("52.5100 N 1.2500 W", None),
+        ("52.5100,N,1.2500,W", None),
+    ],
+)
+def test_degrees_are_read_with_their_compass_points(text, unit):
+    table = parse_coordinates(text)
 
-    assert table.unit == "latlon"
-    assert table.ground[0] == pytest.approx((52.51, -1.25))
+    assert (table.ground, table.unit) == ([pytest.approx((52.51, -1.25))], unit)
+
+
+@pytest.mark.parametrize(
+    "text", ["Lat (S),Lon (W)\n33.51,70.25", "lat,N/S,lon,E/W\n33.51,S,70.25,W"]
+)
+def test_south_and_west_under_a_header_are_negative(text):
+    table = parse_coordinates(text)
+
+    assert (table.ground, table.unit) == ([(-70.25, -33.51)], "lonlat")
+
+
+@pytest.mark.parametrize(
+    ("text", "metres"),
+    [
+        ("x (cm),y (cm)\n0,0\n350,0", 3.5),
+        ("x_mm,y_mm\n0,0\n3500,0", 3.5),
+        ("x (in),y (in)\n0,0\n100,0", 2.54),
+        ("0,0\n10 yd,0", 9.144),
+    ],
+)
+def test_other_lengths_become_metres(text, metres):
+    table = parse_coordinates(text)
+
+    assert (table.ground[1], table.unit) == (pytest.approx((metres, 0)), "metres")
 
 
 def test_three_decimals_are_not_thousands_when_that_would_span_kilometres():
@@ -68,6 +115,12 @@ def test_three_decimals_are_not_thousands_when_that_would_span_kilometres():
         ("1,2o\n3,4\n5,6", 'line 1, column 2: "2o"'),
         ("1,2\n3,\n5,6", "line 2, column 2: a number is missing"),
         ("5,2,7\n3,4,1\n9,9,9", "3 columns"),
+        ("0,0\n3.5 0\n3.5,12\n0,12", "line 2 is not separated like the others"),
+        ("0,0\n3 ft,0\n3 ft,12 m", "in ft and m"),
+        ("x,y\n0,5,3,5\n7,25,3,75", "the header has 2 columns"),
+        ("101,500001.2,5700003.5,31\n107,500008.2,5700002.5,31", "too large to be pixels"),
+        ("52°30'N,1°15'W\n1°15'W,52°30'N", "line 2: north and east"),
+        ("52°30'N,1°15'W\n52°70'N,1°15'W", "line 2, column 1"),
         ("1.5;2,5\n3;4", "decimal point but"),
         ("530,123\t180,456\n530,140\t180,470", "decimal or a whole number"),
         ("1,2\n3,4".encode("utf-16"), "not UTF-8"),
