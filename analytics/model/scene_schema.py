@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Sized
 from typing import Annotated, Any
 
 from pydantic import (
@@ -40,12 +41,19 @@ def _refuse_bool(value: object) -> object:
     return value
 
 
+def _require_pair(value: object) -> object:
+    if not isinstance(value, Sized) or isinstance(value, str | dict) or len(value) != 2:
+        raise ValueError("this should be a point: two numbers in brackets, as in [120, 80]")
+    return value
+
+
+_Pair = BeforeValidator(_require_pair)
 _Word = BeforeValidator(_fold_word)
 _Number = Annotated[float, BeforeValidator(_refuse_bool), Field(allow_inf_nan=False)]
 _Pixel = Annotated[_Number, Field(ge=-MAX_PIXEL, le=MAX_PIXEL)]
 _Ground = Annotated[_Number, Field(ge=-MAX_GROUND, le=MAX_GROUND)]
 _Positive = Annotated[_Number, Field(gt=0, le=1000)]
-_Point = tuple[_Pixel, _Pixel]
+_Point = Annotated[tuple[_Pixel, _Pixel], _Pair]
 _Polygon = Annotated[list[_Point], Field(min_length=3, max_length=MAX_VERTICES)]
 _Name = Annotated[
     str,
@@ -85,7 +93,7 @@ class _Entry(BaseModel):
 
 class PointEntry(_Entry):
     image: _Point
-    ground: tuple[_Ground, _Ground]
+    ground: Annotated[tuple[_Ground, _Ground], _Pair]
 
 
 class RectangleEntry(_Entry):

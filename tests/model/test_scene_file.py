@@ -125,3 +125,9 @@ def test_any_value_is_either_refused_or_round_trips(key, value):
     with contextlib.suppress(InputError):
         scene = parse_scene(json.dumps(FULL | {key: value}))
         assert parse_scene(scene_to_json(scene)) == scene
+
+
+@pytest.mark.parametrize("point", ["0", "[1]", "[1, 2, 0]", '{"x": 1, "y": 2}', '"12"'])
+def test_a_point_of_another_shape_is_shown_how_to_be_written(point):
+    with pytest.raises(InputError, match=r"ignore\[0\]\[0\]: .*two numbers in brackets"):
+        parse_scene(f'{{"kind": "retail", "ignore": [[{point}, [9, 0], [9, 9]]]}}')
