@@ -222,7 +222,7 @@ class Run:
     def track(self, track_id: int) -> Tracks:
         with self._database.reading() as connection:
             self._check_track(connection, track_id)
-            return trajectories.read_tracks(connection, self.id, [track_id])
+            return trajectories.read_tracks(connection, self.id, [int(track_id)])
 
     def tracks_between(self, start_s: float, end_s: float) -> Tracks:
         with self._database.reading() as connection:
@@ -246,6 +246,7 @@ class Run:
 
     def undo_correction(self, track_id: int | None = None) -> None:
         """Take back the latest change: that track's, or by default any."""
+        track_id = None if track_id is None else int(track_id)  # SQLite matches no NumPy number
         with self._database.writing() as connection:
             runs.update_run(connection, self.id)
             if not corrections.remove_last_correction(connection, self.id, track_id):

@@ -130,7 +130,7 @@ class Workspace:
         """By default, the newest finished run."""
         with self.database.reading() as connection:
             if run_id is not None:
-                return Run(self, runs.read_run(connection, run_id).id)
+                return Run(self, runs.read_run(connection, int(run_id)).id)
             finished = [row.id for row in runs.read_runs(connection) if row.state == "finished"]
         if not finished:
             raise InputError(

@@ -80,8 +80,8 @@ def _grid(selection: Selection) -> HeatGrid:
         cells, seconds = cells[inside], seconds[inside]
     usual = USUAL_CELL_M[scene.kind] if plane else USUAL_PICTURE_CELLS * finest.cell_size
     # Whole numbers of the finest cells: any other size would draw stripes that are not there.
-    merged = int(
-        np.clip(round((selection.options.cell_size or usual) / finest.cell_size), 1, 2**16)
+    merged: int = round(
+        np.clip((selection.options.cell_size or usual) / finest.cell_size, 1, 2**16)
     )
     cells, index = np.unique(cells // merged, axis=0, return_inverse=True)
     size = merged * finest.cell_size

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from analytics.measures import heatmap, listings
 from analytics.measures.retail import footfall, occupancy, queues, visits
 from analytics.measures.selection import Selection, check_names
@@ -115,6 +117,7 @@ _IN_READING_ORDER = (
 REPORTS = {report.name: report for report in _IN_READING_ORDER}
 _EVERYTHING = ReportOptions()
 _SHOW_EXCLUDED = ("tracks", "exclusions", "coverage", "rules")
+_WHOLE_PERIOD = ("speeds", "headways", "zones", "queues")  # a row for each place, with no bins
 
 
 def reports_for(scene: Scene) -> list[Report]:
@@ -127,6 +130,9 @@ def build_report(name: str, study: Study, options: ReportOptions = _EVERYTHING) 
     selection = Selection(study, replace(options, by=_splits(report, options.by)))
     table = report.build(selection)
     notes = list(table.notes)
+    if name in _WHOLE_PERIOD and not selection.observed.total_s:
+        table = _without_figures(table)
+        notes.append("Nothing of this period was analysed. See the coverage report.")
     if "lane" in selection.options.by and not selection.zones("lane"):
         notes.append("To tell lanes apart, draw a zone with the role 'lane' over each.")
     if not len(table) and report.need and not report.need.met(study.scene):
@@ -134,6 +140,13 @@ def build_report(name: str, study: Study, options: ReportOptions = _EVERYTHING) 
     elif name not in _SHOW_EXCLUDED and (left_out := listings.exclusions_text(selection)):
         notes.append(f"Left out or changed: {left_out}.")
     return replace(table, name=name, title=report.title, notes=tuple(notes)).in_units(options.units)
+
+
+def _without_figures(table: Table) -> Table:
+    figures = [key for key, column in table.fields.items() if column.kind is not str]
+    return replace(
+        table, arrays={**table.arrays, **dict.fromkeys(figures, np.full(len(table), np.nan))}
+    )
 
 
 def _splits(report: Report, asked: tuple[str, ...]) -> tuple[str, ...]:

@@ -148,7 +148,7 @@ class Selection:
 
     def chosen_bins(self, default_s: int) -> Bins:
         minutes = self.options.bin_minutes
-        return self.bins(minutes * MINUTE_S if minutes else default_s)
+        return self.bins(int(minutes) * MINUTE_S if minutes else default_s)
 
     def chart_bins(self, shortest_s: int = 1) -> Bins:
         """The user's bins, or else the finest that a chart can show."""

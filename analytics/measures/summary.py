@@ -34,6 +34,8 @@ def summarise(study: Study, options: ReportOptions = _EVERYTHING) -> Summary:
     selection = Selection(study, replace(options, by=()))
     traffic = study.scene.kind == "traffic"
     figures = traffic_headlines(selection) if traffic else shop_headlines(selection)
+    if not selection.observed.total_s:
+        figures = (Figure(figure.column, None) for figure in figures)
     warnings = [
         *_plausibility(selection),
         *study.warnings,

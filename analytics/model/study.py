@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from analytics.model.box import Size
 from analytics.model.coverage import Stretch
-from analytics.model.errors import InputError
+from analytics.model.errors import InputError, check_choice
 from analytics.model.events import Events
 from analytics.model.scene import Direction, Scene
 from analytics.model.table import Units
@@ -28,7 +28,8 @@ class Correction:
     staff: bool | None = None  # None leaves it to the staff zones; False overrules them
 
     def __post_init__(self) -> None:
-        _check_class(self.object_class)
+        if self.object_class is not None:
+            check_choice("class", self.object_class, CLASSES)
 
 
 @dataclass(frozen=True)
@@ -76,15 +77,23 @@ class ReportOptions:
     opening_count: int = 0  # people in the shop at the first frame
 
     def __post_init__(self) -> None:
+        for name in ("lines", "zones", "classes", "by"):
+            given = getattr(self, name)  # one name must not be taken letter by letter
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+        check_choice("system of units", self.units, get_args(Units))
+        check_choice("activity", self.activity, get_args(Activity))
+        if self.direction is not None:
+            check_choice("direction", self.direction, get_args(Direction))
         if not 0 <= self.start_s < self.end_s:
             raise InputError(
                 f"The period from {self.start_s:g} s to {self.end_s:g} s is not possible. "
                 "Give a start of 0 or more, and an end after it."
             )
         minutes = self.bin_minutes
-        if minutes is not None and (minutes < 1 or _MINUTES_PER_DAY % minutes):
+        if minutes is not None and (minutes < 1 or minutes % 1 or _MINUTES_PER_DAY % minutes):
             raise InputError(
-                f"Bins of {minutes} minutes do not divide a day. Use 1, 5, 15, 30 or 60, say."
+                f"Bins of {minutes} minutes do not divide a day, or are not whole minutes. "
+                "Use 1, 5, 15, 30 or 60, say."
             )
         if self.cell_size is not None and not 0 < self.cell_size < math.inf:
             raise InputError(
@@ -94,9 +103,4 @@ class ReportOptions:
             if not 0 <= getattr(self, name) < math.inf:
                 raise InputError(f"{name} cannot be {getattr(self, name)}. Give 0 or more.")
         for object_class in self.classes:
-            _check_class(object_class)
-
-
-def _check_class(name: str | None) -> None:
-    if name is not None and name not in CLASSES:
-        raise InputError(f"There is no class {name!r}. Use one of: {', '.join(CLASSES)}.")
+            check_choice("class", object_class, CLASSES)

@@ -86,7 +86,9 @@ class Table:
         return key in self.fields
 
     def __getitem__(self, key: str) -> NDArray[Any]:
-        return self.arrays[key]
+        """Also by the name that is shown, such as `speed_mph`."""
+        shown = (known for known, column in self.fields.items() if column.name == key)
+        return self.arrays[key if key in self.arrays else next(shown, key)]
 
     def column(self, key: str) -> Column:
         return self.fields[key]

@@ -2,6 +2,7 @@ import os
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 import pytest
 
 from analytics import __version__
@@ -172,3 +173,13 @@ def test_only_old_uploads_that_no_run_has_are_swept_away(workspace, video):
     assert sorted(stored_files(workspace)) == ["arriving.mp4", "used.mp4"]
     with pytest.raises(InputError, match="already"):
         uploads.path_for(used, "more.mp4")
+
+
+def test_numbers_taken_from_a_table_name_runs_and_tracks(own_traffic_run):
+    run = own_traffic_run.workspace.run(np.int64(own_traffic_run.id))
+    track_id = run.report("crossings")["track_id"][0]
+
+    run.correct(track_id, excluded=True)
+    run.undo_correction(track_id)
+
+    assert len(run.track(track_id).samples) and not run.corrections()

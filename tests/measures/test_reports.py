@@ -165,3 +165,32 @@ def test_compared_heatmaps_share_one_scale():
     short, long = (studies.study_of_paths(SHOP, [path([0.1] * 31)], s) for s in (1800, 3600))
     first, second, top = compare_heat(short, long, EVERYTHING, ReportOptions(cell_size=2))
     assert (first.density_per_hour[0], second.density_per_hour[0], top) == (240, 120, 240)
+
+
+def test_a_period_that_was_not_analysed_has_no_figures():
+    gap = [(0, 40, "analysed"), (40, 120, "missing")]
+    street = studies.study_of_events(ROAD, [crossing(10, 50)], coverage=gap)
+    shop = studies.study_of_events(SHOP, stays=[stay("A", 5, 20)], coverage=gap)
+
+    for name in ("speeds", "headways"):
+        assert set(report(name, street, "count", start_s=50)) == {None}
+    assert set(report("zones", shop, "stoppers", "person_minutes", start_s=50)) == {(None, None)}
+    assert report("queues", shop, "zone", "served", start_s=50) == [("A", None)]
+    for study in (street, shop):
+        assert {f.value for f in summarise(study, ReportOptions(start_s=50)).figures} == {None}
+
+
+@pytest.mark.parametrize(
+    "slip", [{"direction": "Forward"}, {"activity": "stand"}, {"units": "si"}, {"bin_minutes": 2.5}]
+)
+def test_a_mistyped_option_is_refused_and_not_taken_for_another(slip):
+    with pytest.raises(InputError, match=str(*slip.values())):
+        ReportOptions(**slip)
+
+
+def test_a_filter_may_be_one_name_and_a_column_is_found_by_its_shown_name():
+    study = studies.study_of_events(ROAD, [crossing(10, 80.4672)])
+    options = ReportOptions(lines="gate", classes="car", by="class", units="imperial")
+
+    assert build_report("speeds", study, options)["v85_mph"] == pytest.approx([50])
+    assert report("volumes", study, "count", lines="gate", bin_minutes=5.0) == [1, 0]
