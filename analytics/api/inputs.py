@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeAlias, get_args
 
 from analytics.model.box import Size
-from analytics.model.errors import InputError
+from analytics.model.errors import InputError, check_choice
 from analytics.model.scene import Scene
 from analytics.model.settings import AnalysisSettings, Kind, TrackerName
 
@@ -23,7 +23,10 @@ YEARS = range(1900, 3000)
 
 
 def video_paths(videos: Videos) -> list[Path]:
-    return [Path(videos)] if isinstance(videos, str | os.PathLike) else [Path(v) for v in videos]
+    names = [videos] if isinstance(videos, str | os.PathLike) else list(videos)
+    if "" in names:  # as a path, it would mean the current folder and all below it
+        raise InputError("A video's name is empty. Name a file or a folder.")
+    return [Path(name) for name in names]
 
 
 def load_scene(scene: Scene | PathLike) -> Scene:
@@ -71,8 +74,8 @@ def choose_settings(
     kind = kind or (scene.kind if scene else None)
     if kind is None:
         raise InputError("Say what was filmed: give --kind traffic or --kind retail, or a scene.")
-    _check_choice("kind", kind, get_args(Kind))
-    _check_choice("tracker", tracker, get_args(TrackerName))
+    check_choice("kind", kind, get_args(Kind))
+    check_choice("tracker", tracker, get_args(TrackerName))
     if frame_rate_hz is None and scene:
         frame_rate_hz = scene.frame_rate_hz
     if frame_rate_hz is not None and not 0 < frame_rate_hz < math.inf:
@@ -85,11 +88,6 @@ def choose_settings(
         str(Path(detector).resolve()) if detector else None,
         float(frame_rate_hz) if frame_rate_hz else None,
     )
-
-
-def _check_choice(what: str, value: str, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise InputError(f"There is no {what} {value!r}. Use one of: {', '.join(choices)}.")
 
 
 def default_name(videos: Sequence[Path], files: Sequence[Path], *, uploaded: bool) -> str:
@@ -149,7 +147,10 @@ def seconds_after(start: datetime | None, time: datetime | str) -> float:
     if isinstance(time, str):
         with suppress(ValueError):
             return float(time)
-    moment = parse_time(time)
+    try:
+        moment = parse_time(time)
+    except InputError as error:
+        raise InputError(f"{error} Or give seconds from the first frame, as in 90.") from None
     if start is None or (moment.tzinfo and not start.tzinfo):
         lacking = "time zone" if start else "start time"
         raise InputError(

@@ -40,7 +40,7 @@ def serve(
 
 def analyze(
     videos: Annotated[
-        list[Path], Argument(metavar="VIDEO...", help="One camera's files, or a folder of them.")
+        list[str], Argument(metavar="VIDEO...", help="One camera's files, or a folder of them.")
     ],
     scene: Annotated[
         Path | None, Option(metavar="FILE", help="The calibration, lines and zones, as JSON.")

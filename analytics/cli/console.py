@@ -4,10 +4,11 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+from analytics.model.errors import InputError
 from analytics.model.run import Progress
 
 PLAIN_LINE_EVERY_S = 10  # in a log, where each update is a line of its own
@@ -26,14 +27,27 @@ def emit(result: str | bytes, output: Path | None = None) -> None:
     """Text goes as UTF-8, and with the line ends that it has, whatever the terminal's habits."""
     content = result if isinstance(result, bytes) else result.removesuffix("\n").encode() + b"\n"
     if output is None:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        _to_standard_output(content)
         return
     from analytics.export.atomic import whole_file
 
     with whole_file(output) as stream:
         stream.write(content)
+
+
+def _to_standard_output(content: bytes) -> None:
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise  # the reader has had enough, which Typer ends quietly
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again at exit
+        raise InputError(
+            f"Cannot write to standard output: {error.strerror}. Make room, or name a file with -o."
+        ) from error
 
 
 def clock(seconds: float) -> str:

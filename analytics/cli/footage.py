@@ -12,7 +12,7 @@ from analytics.model.box import Box
 from analytics.model.errors import InputError
 from analytics.model.settings import Kind, MaskMethod, MatchMetric
 
-Video = Annotated[Path, Argument(metavar="VIDEO")]
+Video = Annotated[str, Argument(metavar="VIDEO")]
 Fps = Annotated[float | None, Option(metavar="N", help="Overrides the file's times.")]
 
 
@@ -28,8 +28,12 @@ def masks(
 
     recording = footage.open_recording(video, frame_rate_hz=fps)
     console.warn(recording.warnings)
+    warnings: list[str] = []
     with console.progress_display() as show:
-        count = footage.write_masks(recording, output, method, kind, on_progress=show)
+        count = footage.write_masks(
+            recording, output, method, kind, on_progress=show, on_warning=warnings.append
+        )
+    console.warn(warnings)
     console.say(f"Wrote {count:,} masks to {output}.")
 
 
@@ -49,8 +53,12 @@ def follow(
     box_px = _parse_box(box)
     recording = footage.open_recording(video, frame_rate_hz=fps)
     console.warn(recording.warnings)
+    warnings: list[str] = []
     with console.progress_display() as show:
-        count = footage.follow(recording, box_px, output, tracker, metric, on_progress=show)
+        count = footage.follow(
+            recording, box_px, output, tracker, metric, on_progress=show, on_warning=warnings.append
+        )
+    console.warn(warnings)
     console.say(f"Followed it in {count:,} of {len(recording.frame_times_s):,} frames.")
 
 

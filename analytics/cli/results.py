@@ -12,6 +12,7 @@ from analytics.model.errors import InputError
 from analytics.model.scene import Direction
 
 if TYPE_CHECKING:
+    from analytics.api import Run
     from analytics.model.table import Table
 
 TABLE_FORMATS = ("table", "csv", "json")
@@ -70,7 +71,7 @@ def report(
 
     name = name.lower()
     if name == "list":
-        _list_reports()
+        _list_reports(format, output)
         return
     thresholds: dict[str, Any] = {
         "min_dwell_s": min_dwell_s,
@@ -80,9 +81,10 @@ def report(
     }
     with open_workspace(db) as workspace:
         run = workspace.run(run_id)
+        start_s, end_s = _period_s(run, start, end)
         options = ReportOptions(
-            start_s=run.seconds_at(start) if start else 0.0,
-            end_s=run.seconds_at(end) if end else math.inf,
+            start_s,
+            end_s,
             **_filters(lines, direction, zones, classes, units),
             by=_words(by),
             bin_minutes=bin_minutes,
@@ -123,9 +125,7 @@ def compare(
             start, separator, end = (period or "..").partition("..")
             if not separator:
                 raise InputError(f"The period {period!r} has no `..`. Write it as in 0..1800.")
-            start_s = run.seconds_at(start) if start else 0.0
-            end_s = run.seconds_at(end) if end else math.inf
-            options.append(ReportOptions(start_s, end_s, **filters))
+            options.append(ReportOptions(*_period_s(run, start, end), **filters))
         _show_table(runs[0].compare(runs[1], *options), format, checked(runs[0], output))
 
 
@@ -152,6 +152,12 @@ def export(
             console.say(f"Run {run.id} is run {export_to_database(run, to)} in that database.")
         else:
             export_data(run, _choose_format(format, output, DATA_FORMATS), _required(output))
+
+
+def _period_s(run: "Run", start: str | None, end: str | None) -> tuple[float, float]:
+    """A period may reach past either end of the recording, as "from 07:00" does at 07:07."""
+    start_s = run.seconds_at(start) if start else 0.0
+    return max(start_s, 0.0), run.seconds_at(end) if end else math.inf
 
 
 def _words(options: list[str] | None) -> tuple[str, ...]:
@@ -200,11 +206,12 @@ def _show_table(table: "Table", format: str | None, output: Path | None) -> None
             console.say(f"note: {note}")
 
 
-def _list_reports() -> None:
+def _list_reports(format: str | None, output: Path | None) -> None:
     from analytics.measures.reports import REPORTS
 
+    _choose_format(format, output, ("table",), default="table")
     lines = [
         f"{name:<14}{report.summary}" + (f" (--by {','.join(report.splits)})" * bool(report.splits))
         for name, report in REPORTS.items()
     ]
-    console.emit("\n".join([*lines, f"{'study':<14}All of them, as HTML, PDF or XLSX."]))
+    console.emit("\n".join([*lines, f"{'study':<14}All of them, as HTML, PDF or XLSX."]), output)

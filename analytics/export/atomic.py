@@ -13,6 +13,8 @@ from analytics.model.errors import InputError
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes appear at `path` only if the block ends without an error."""
+    if str(path) == "-":
+        raise InputError('"-" is not taken as standard output. Name a file, or /dev/stdout.')
     try:
         if path.exists() and not path.is_file():
             # A pipe or a device, such as /dev/stdout, must be written to and not replaced.

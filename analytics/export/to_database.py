@@ -21,6 +21,11 @@ def send_to_database(dataset: Dataset, address: str | Path) -> int:
     url = parse_address(address)
     file = Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
     new_file = file if file and not file.exists() else None
+    if new_file and new_file.suffix.lower() in (".sql", ".csv", ".parquet"):
+        raise InputError(
+            f"{new_file} would be a SQLite database, which its name does not say. "
+            "End it in .db, or write the file with -o."
+        )
     engine = make_engine(url)
     try:
         with engine.begin() as connection:

@@ -40,7 +40,10 @@ def _sqlite_url(path: str) -> URL:
         raise InputError(f"A database in memory would lose its results. {REMEDY}")
     if re.search(r"password=|^postgres\w*(\+\w+)?:", path, re.IGNORECASE):
         raise InputError(f"The database looks like a server's, but is not a URL. {REMEDY}")
-    return URL.create("sqlite", database=str(Path(path).expanduser().resolve()))
+    try:
+        return URL.create("sqlite", database=str(Path(path).expanduser().resolve()))
+    except RuntimeError:  # an unknown user's home, or a loop of links
+        raise InputError(f"The folder of the database {path} cannot be found. {REMEDY}") from None
 
 
 def shown_address(url: URL) -> str:

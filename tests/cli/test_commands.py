@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import av
 import cv2
@@ -121,6 +122,8 @@ def test_a_frame_rate_given_overrides_the_files_and_the_scenes(groundtrace, clip
         ("absent.mp4 --kind traffic", "absent.mp4"),
         ("broken.json --kind traffic", "broken.json"),
         ("{clip}", "--kind"),
+        ("'' --kind traffic", "name is empty"),
+        ("{clip} --kind traffic --db ~no-such-user/a.db", "a.db"),
         ("{clip} --scene absent.json", "absent.json"),
         ("{clip} --scene broken.json", "broken.json"),
         ("{clip} --scene collinear.json", "collinear.json"),
@@ -161,17 +164,42 @@ def test_damaged_footage_succeeds_with_a_warning(groundtrace, tmp_path):
     assert groundtrace("report coverage --format csv").rows[-1]["state"] != "analysed"
 
 
-def test_damage_that_only_decoding_finds_is_warned_of_too(groundtrace, clip, tmp_path):
+@pytest.fixture
+def damaged_inside(clip, tmp_path):
     content = bytearray((clip / "road.mp4").read_bytes())
     with av.open(clip / "road.mp4") as video:
         packet = list(video.demux(video=0))[7]
         content[packet.pos : packet.pos + packet.size] = b"\xff" * packet.size
     (tmp_path / "road.mp4").write_bytes(content)
 
+
+def test_damage_that_only_decoding_finds_is_warned_of_too(groundtrace, damaged_inside):
     answer = groundtrace("analyze road.mp4 --kind traffic")
 
     assert answer.status == 0
     assert re.search(r"^warning: .*road\.mp4 has .* damaged pictures", answer.err, re.MULTILINE)
+
+
+def test_masks_and_follow_warn_of_damage_and_skip_no_frame(groundtrace, damaged_inside, tmp_path):
+    masks = groundtrace("masks road.mp4 -o masks --method difference")
+    follow = groundtrace("follow road.mp4 --box 200,100,80,60 -o rows --tracker template")
+
+    for answer in (masks, follow):
+        assert answer.status == 0
+        assert re.search(r"^warning: .*road\.mp4 has damaged pictures", answer.err, re.MULTILINE)
+    assert len(list((tmp_path / "masks").iterdir())) == 20
+    rows = list(csv.reader((tmp_path / "rows").read_text().splitlines()))
+    assert [int(row[0]) for row in rows] == list(range(1, len(rows) + 1))
+
+
+def test_masks_name_a_folder_that_is_unusable_or_holds_other_masks(groundtrace, clip, tmp_path):
+    (tmp_path / "000021.png").touch()
+
+    refused = groundtrace(f"masks {clip}/road.mp4 -o 000021.png --method difference")
+    mixed = groundtrace(f"masks {clip}/road.mp4 -o . --method difference")
+
+    assert refused.status == 2 and "Cannot write masks to 000021.png" in refused.err
+    assert mixed.status == 0 and "warning: The files after 000020.png" in mixed.err
 
 
 @pytest.mark.parametrize("name", CONTRACT_COLUMNS)
@@ -195,6 +223,8 @@ def test_reports_filter_split_and_convert(groundtrace, run, tmp_path):
     assert 0 < len(late) < len(everything)
     for start in ("7", "2025-05-14T08:30:07", "2025-05-14T06:30:07Z"):
         assert [row["track_id"] for row in crossings(f"--from {start}")] == late
+    assert len(crossings("--from 2025-05-14T08:00 --until 2025-05-14T09:00")) == len(everything)
+    assert len(groundtrace("report heatmap --cell-size 1e308 --format csv").rows) <= 4
     one_way = crossings(f"--line '{first['line']}' --direction {first['direction']}")
     assert {row["direction"] for row in one_way} == {first["direction"]}
     speed_mph = float(crossings("--units imperial")[0]["speed_mph"])
@@ -231,6 +261,10 @@ def test_measure_replaces_the_scene_unless_it_is_refused(groundtrace, run, tmp_p
         ("report speeds --db empty.db", "no finished run"),
         ("report speeds --by colour", "colour"),
         ("report speeds --from 2025-05-14T08:30", "no start time"),
+        ("report speeds --from 00:30", "give seconds"),
+        ("report speeds -o -", "standard output"),
+        ("report list --format json", "cannot be written as json"),
+        ("export --to run.sql", "SQLite database"),
         ("report speeds -o speeds.pdf", "cannot be written as pdf"),
         ("report speeds -o no/such/folder.csv", "folder.csv"),
         ("report speeds -o traffic.db", "would replace"),
@@ -270,6 +304,16 @@ def test_files_are_written_in_the_format_asked(groundtrace, run, tmp_path, comma
 
     assert (answer.status, answer.out) == (0, ""), answer.err
     assert start in (tmp_path / file).read_bytes()[:12]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_behind_standard_output_is_a_message():
+    with Path("/dev/full").open("wb") as full:
+        command = [sys.executable, "-m", "analytics.cli", "report", "list"]
+        answer = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
+
+    assert answer.returncode == 2
+    assert answer.stderr.startswith(b"error: Cannot write") and answer.stderr.count(b"\n") == 1
 
 
 def test_correct_compare_and_delete(groundtrace, run):
