@@ -18,7 +18,7 @@ from analytics.detection.exposure import (
     probes,
     switched_infrared,
 )
-from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, segment
+from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, is_night, segment
 from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import FULL_PACE, Gaussian
 from analytics.detection.relight import relit_mixture
@@ -96,6 +96,10 @@ class ChangeDetector:
     def background(self) -> Image:
         """(3, h, w) the empty scene as it is now believed to be, before any shift or gain."""
         return self._background.floor
+
+    @property
+    def is_night(self) -> bool:
+        return is_night(self.background, self._exposure.gain)
 
     def detect(self, frame: Frame) -> Change:
         self._time_s, yuv = frame.time_s, frame.yuv

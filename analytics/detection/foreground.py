@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from analytics.detection.evidence import SAME_LIGHT, Likeness, likeness_of, surprise_of
-from analytics.detection.shadows import relit_floor, soft_light, sun_shadows
+from analytics.detection.shadows import pool_remnants, relit_floor, soft_light, sun_shadows
 from analytics.detection.silhouettes import (
     SQUARE,
     SURE_SHARE,
@@ -36,7 +36,7 @@ def segment(yuv: Image, accepted: Image, restless: Image, gain: float, kind: Kin
     `gain` is the exposure that was taken out of `yuv`.
     """
     floor = accepted[0, :3].reshape(yuv.shape)
-    at_night = gain * cv2.mean(floor[0, ::8])[0] < NIGHT_LEVEL
+    at_night = is_night(floor, gain)
     if at_night:
         yuv = _denoised(yuv, floor)
     surprise = surprise_of(yuv, accepted, gain=gain, noise=DENOISED_SHARE if at_night else 1.0)
@@ -53,6 +53,10 @@ def segment(yuv: Image, accepted: Image, restless: Image, gain: float, kind: Kin
     return mask
 
 
+def is_night(floor: Image, gain: float) -> bool:
+    return gain * cv2.mean(floor[0, ::8])[0] < NIGHT_LEVEL
+
+
 def _denoised(yuv: Image, floor: Image) -> Image:
     """`yuv` with its difference from the floor blurred, which keeps the floor's edges sharp."""
     differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - floor]
@@ -66,7 +70,10 @@ def _label(
     lit = soft_light(changed, likeness, relit, at_night, kind)
     shapes = holding(despeckled(changed & ~lit), sure, (~relit, OWN_SHARE))
     shapes = without_halo(solid(shapes, surprise), likeness.contrast)
-    cast = sun_shadows(shapes, likeness, relit, kind)
+    if at_night and kind == "traffic":
+        cast = pool_remnants(shapes, likeness)
+    else:
+        cast = sun_shadows(shapes, likeness, relit, kind)
     if cv2.hasNonZero(cast):
         shapes = holding(shapes & ~cast, sure)
     shadows = (lit | cast) & ~at_least(likeness.light, SAME_LIGHT)

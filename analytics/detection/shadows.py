@@ -37,6 +37,8 @@ PLAIN_HEIGHT_PX = 60
 # At night headlights brighten the road by any amount and in their own hue, amid much noise.
 GLARE_LIGHT, GLARE_STEP = 1.6, 0.22
 GLARE_SHARE = 0.15
+# Even a white car has tyres and windows that are no brighter than the road.
+REMNANT_LIGHT, REMNANT_BRIGHT_SHARE, REMNANT_DETAIL = 1.1, 0.85, 0.15
 
 u8 = np.uint8
 
@@ -53,6 +55,21 @@ def _glare(changed: Image, likeness: Likeness) -> Image:
     step = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, SQUARE)
     smooth = changed & at_least(light, SAME_LIGHT) & ~at_least(step, GLARE_STEP * SAME_LIGHT)
     return holding(smooth, (at_least(light, GLARE_LIGHT * SAME_LIGHT), GLARE_SHARE))
+
+
+def pool_remnants(shapes: Image, likeness: Likeness) -> Image:
+    """255 in the steep parts of a pool of light: bright all over, and without detail."""
+    regions, remnants = Regions(shapes), np.zeros_like(shapes)
+    bright, detail = (
+        regions.sums(plane) / regions.areas()
+        for plane in (
+            at_least(likeness.light, REMNANT_LIGHT * SAME_LIGHT, 1),
+            cv2.absdiff(likeness.light, cv2.blur(likeness.light, PENUMBRA.shape)),
+        )
+    )
+    is_light = (bright > REMNANT_BRIGHT_SHARE) & (detail < REMNANT_DETAIL * SAME_LIGHT)
+    regions.paint(remnants, is_light, 255)
+    return remnants
 
 
 def soft_light(

@@ -19,6 +19,7 @@ OUTLINE_DRIFT_SD = np.array([0.006, 0.004, 0.006])
 BEND_DRIFT_SD = 0.02  # for each radian: in a bend, other corners take over as the outermost
 CORNER_RADIUS_M, CORNER_RADIUS_SD_M = 0.25, 0.25  # from a lorry's square corner to a car's nose
 CENTRE_DRIFT_SD = 0.02
+UNSEEN_BASE_DRIFT_SD = 0.04  # with no outline at all, as at night, a box may end at the lamps
 # A box that shares its blob throughout, or that no block fits, may be on any part of the vehicle.
 PARTIAL_DRIFT_SD = 0.15
 # From straight above, the box's edges are parts of the body, at heights that differ by this much.
@@ -90,7 +91,9 @@ def centre_marks(ground: GroundTracks, placement: Placement, window: Window) -> 
     filled = ~np.isnan(window.time_s[:, 0])
     merged = filled & (ground.samples.flags[window.rows] & Flag.MERGED != 0)
     merged_share = merged.sum(axis=1) / np.maximum(filled.sum(axis=1), 1)
-    drift_sd = CENTRE_DRIFT_SD + PARTIAL_DRIFT_SD * merged_share**2
+    outlined = (filled & ~np.isnan(ground.samples.precision_px[window.rows])).any(axis=1)
+    drift_sd = np.where(outlined, CENTRE_DRIFT_SD, UNSEEN_BASE_DRIFT_SD)
+    drift_sd += PARTIAL_DRIFT_SD * merged_share**2
     camera = placement.camera
     x, y = placement.course.position_at(window.moment_s) - placement.plane.origin_m[:, None]
     overhead = (camera.height_m / camera.distance_m(x, y)) ** 4

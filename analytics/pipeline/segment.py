@@ -108,7 +108,8 @@ def track_segment(
             change = tracking.step(frame)
             live = tracking.tracker.tracks if tracking.tracker else []
             pieces += [tracklet_of(track, scale, survey.working_size) for track in tracking.ended]
-            _outline(frame, change, live, survey, scale, settings.kind)
+            if not tracking.changes.is_night:  # tyres are lost then, and lamps are off the road
+                _outline(frame, change, live, survey, scale, settings.kind)
             if change.state != "analysed":
                 _extend(holes, Stretch(previous_s, frame.time_s, change.state))
             previous_s = frame.time_s

@@ -83,7 +83,9 @@ def without_companions(tracklets: list[Tracklet]) -> list[Tracklet]:
     spans_s = np.array([(t.start_s, t.end_s) for t in tracklets]).reshape(-1, 2)
 
     def rides_along(tracklet: Tracklet) -> bool:
-        whole = tracklet.mean("substance") > _LEAST_SUBSTANCE and tracklet.mean("bulk") > _WHOLE_BULK
+        whole = (
+            tracklet.mean("substance") > _LEAST_SUBSTANCE and tracklet.mean("bulk") > _WHOLE_BULK
+        )
         if whole and np.mean(tracklet.samples.flags & Flag.MERGED == 0) > _EVER_ALONE:
             return False
         if tracklet.traits["detector_hits"] > max(tracklet.traits["detector_misses"], 1):

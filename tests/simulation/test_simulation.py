@@ -92,7 +92,7 @@ def test_a_car_that_stops_brakes_and_pulls_away_evenly():
 
 def test_nearer_things_hide_further_ones():
     overtaking = cases.lorry_hides_car()
-    seen = [(overtaking.labels(time_s) == 1).sum() for time_s in (2.5, 4.6)]
+    seen = [(overtaking.labels(time_s) == 1).sum() for time_s in (2.5, 6.1)]
     assert seen[0] > 1000
     assert seen[1] == 0
 
