@@ -48,6 +48,16 @@ def database_url(request, tmp_path):
     return request.getfixturevalue("postgres_url")
 
 
+@pytest.fixture(scope="session")
+def browser():
+    """One for all tests, because a thread can run only one Playwright."""
+    from tests.ui import harness
+
+    need(harness.chromium_path(), "Chromium is not installed")
+    with harness.chromium() as started:
+        yield started
+
+
 @pytest.fixture
 def workspace(tmp_path):
     with Workspace(tmp_path / "groundtrace.db") as opened:

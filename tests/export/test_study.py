@@ -1,11 +1,9 @@
-import shutil
 import zipfile
 from dataclasses import replace
 
 import openpyxl
 import pypdf
 import pytest
-from playwright.sync_api import sync_playwright
 
 from analytics.api.exports import export_study, export_violations
 from analytics.export.printed_tables import turning_matrix, turns_by_approach
@@ -13,7 +11,6 @@ from analytics.measures.reports import build_report
 from analytics.model.scene import Scene
 from analytics.model.study import ReportOptions
 from tests.measures.studies import crossing, road, study_of_events
-from tests.needs import need
 from tests.render.studies import ARMS, EAST, NORTH, SOUTH, WEST
 
 TITLE = "<img src=x onerror=alert(1)> Őrs"
@@ -89,17 +86,15 @@ def test_the_workbook_has_numbers_as_numbers_and_names_as_text(street, tmp_path)
     assert not any(cell.data_type == "f" or cell.hyperlink for cell in cells)
 
 
-def test_the_html_draws_and_plays_offline_with_names_as_text(street, tmp_path):
-    chromium = need(shutil.which("chromium"), "Chromium is not installed")
+def test_the_html_draws_and_plays_offline_with_names_as_text(street, browser, tmp_path):
     export_study(street, "html", path := tmp_path / "study.html")
     trouble = []
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+    with browser.new_page(offline=True) as page:
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("request", lambda r: r.url.startswith("http") and trouble.append(r.url))
-        page.goto(path.as_uri(), timeout=120_000)
+        page.goto(path.as_uri(), timeout=60_000)
 
         assert page.inner_text("h1") == TITLE
         charts = page.locator("[data-figure]").count()

@@ -4,7 +4,6 @@ from contextlib import closing
 import pytest
 
 from analytics.api import Workspace
-from tests.needs import need
 from tests.ui import harness
 
 
@@ -33,13 +32,6 @@ def app_run(app_workspace, traffic_run):
     run.set_scene(traffic_run.scene())
     run.describe(name="road")
     return run
-
-
-@pytest.fixture(scope="package")
-def browser():
-    need(harness.chromium_path(), "Chromium is not installed")
-    with harness.chromium() as started:
-        yield started
 
 
 @pytest.fixture

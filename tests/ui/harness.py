@@ -18,7 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from analytics.model.bundled import bundled
 
-PATIENCE_S = 180  # nothing waits this long unless it is broken, even on a loaded machine
+PATIENCE_S = 60  # nothing waits this long unless it is broken, even on a loaded machine
 ANYTHING = re.compile(".")
 SERVE = ("analytics.cli", "serve", "--port")
 STREAMLIT_RUN = ("streamlit", "run", str(bundled("app.py")), "--server.port")
@@ -124,6 +124,14 @@ def open_tab(page, title):
 
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
+
+
+def expand(page, label):
+    """Waits for it to slide open. Until then its content scrolls, which closes a select's list."""
+    expander = page.locator("details", has_text=label)
+    expander.get_by_text(label).click()
+    is_open = "box => box.open && !box.style.height && !box.getAnimations().length"
+    wait_until(lambda: expander.evaluate(is_open))
 
 
 def select(page, label, option):

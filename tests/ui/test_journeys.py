@@ -148,7 +148,7 @@ def test_the_choices_of_a_new_study_reach_its_run(page, app, app_run, tmp_path):
     harness.visit(page, app.url + "/new")
     page.get_by_text("Traffic", exact=True).click()
     harness.select(page, "Scene", "Bridge")
-    page.get_by_text("Frame rate, tracker and detector").click()
+    harness.expand(page, "Frame rate, tracker and detector")
     page.get_by_role("spinbutton", name="Frame rate").fill("20")
     harness.select(page, "Tracker", "Collins")
     page.get_by_test_id("stFileUploaderDropzoneInput").set_input_files(tmp_path / "mine.onnx")
