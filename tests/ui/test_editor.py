@@ -54,6 +54,7 @@ def test_shapes_are_drawn_dragged_flipped_deleted_and_undone(page, app, app_run)
     assert (lane.role, lane.no_stopping, lane.heading_px is not None) == ("lane", True, True)
     assert ignored == near([(10, 10), (60, 10), (60, 40), (10, 40)])
     assert scene.speed_limit_kmh == pytest.approx(48.28, abs=0.01)
+    expect(page.get_by_role("radio", name="Imperial")).to_be_checked()
 
 
 def test_grid_and_verdict_follow_each_way_of_calibrating(page, app, app_run):
@@ -85,6 +86,28 @@ def test_grid_and_verdict_follow_each_way_of_calibrating(page, app, app_run):
     press(page, "Undo")
     harness.save_scene(page)
     assert app_run.scene().calibration == scene.calibration
+
+
+@pytest.mark.parametrize("degrees", [True, False])
+def test_map_coordinates_say_where_north_is(page, app, app_run, degrees):
+    scene = app_run.scene()
+    app_run.set_scene(replace(scene, calibration=(), north_up=False))
+    open_editor(page, app)
+    choose_tool(page, "Distances")
+    choose_tool(page, "Known points")
+    rows = ["px x,px y,latitude,longitude" if degrees else "px x,px y,x,y"]
+    for point in scene.calibration:
+        x, y = point.ground_m
+        ground = (y / 110_574, x / 111_320) if degrees else (500_000 + x, 5_700_000 + y)
+        rows.append(",".join(f"{value:.9f}" for value in point.image_px + ground))
+    page.get_by_text("Paste from a spreadsheet").click()
+    page.get_by_label("Coordinates").fill("\n".join(rows))
+    press(page, "Use these coordinates")
+    expect(page.locator(".footer .notice").first).to_contain_text("Good")
+    if not degrees:
+        page.get_by_label("y is north").check()
+    harness.save_scene(page)
+    assert app_run.scene().north_up
 
 
 def test_a_scene_is_kept_downloaded_and_brought_back(page, app, app_run, tmp_path):

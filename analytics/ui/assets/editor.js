@@ -2,7 +2,7 @@
 
 import { component, html, show } from "./dom.js";
 import { finishPolygon, remove } from "./editor/actions.js";
-import { calibrationNeeds, History, toScene } from "./editor/draft.js";
+import { calibrationNeeds, History, isImperial, toScene } from "./editor/draft.js";
 import { button, notice, tabs, tick } from "./editor/fields.js";
 import { Review } from "./editor/review.js";
 import { sceneServer } from "./editor/server.js";
@@ -175,7 +175,7 @@ class Editor {
       try {
         const { version } = await this.server.save(this.completeScene(), this.#overwrite ? "" : this.history.version);
         this.history.markSaved(version, draftText);
-        this.streamlit.setTriggerValue("saved", version);
+        this.streamlit.setTriggerValue("saved", { version, imperial: isImperial(this.draft) });
         return "Saved.";
       } catch (error) {
         this.#overwrite ||= error.status === CONFLICT;

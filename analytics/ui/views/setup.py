@@ -29,4 +29,4 @@ def show(run: Run) -> None:
     with st.container():
         show_progress(run, with_picture=False)
     if saved:
-        navigation.go_to("results", run)
+        navigation.go_to("results", run, **({"units": "Imperial"} if saved["imperial"] else {}))

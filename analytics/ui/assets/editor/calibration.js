@@ -3,7 +3,7 @@
 import { html } from "../dom.js";
 import { remove } from "./actions.js";
 import { changeWay } from "./draft.js";
-import { button, choice, deleteButton, labelled, numberField, tabs } from "./fields.js";
+import { button, choice, deleteButton, labelled, numberField, tabs, tick } from "./fields.js";
 
 const WAYS = { rectangle: "A rectangle", points: "Known points" };
 const LENGTH_UNITS = { metres: "metres", feet: "feet" };
@@ -37,7 +37,9 @@ function pointFields(editor) {
       numberField(`Point ${index + 1} ${axis}`, point.ground[part], editor.typing((draft, value) => (draft.points[index].ground[part] = value))),
       { placeholder: axis })),
     deleteButton(`point ${index + 1}`, () => remove(editor, index)));
-  return [unitField(editor, POINT_UNITS), editor.draft.points.map(row), pasteBox(editor)];
+  const setNorthUp = (on) => editor.change((draft) => (draft.northUp = on));
+  const north = !editor.isShop && !AXES[editor.draft.unit] && tick("x is east and y is north, as on a map", editor.draft.northUp, setNorthUp);
+  return [unitField(editor, POINT_UNITS), editor.draft.points.map(row), north, pasteBox(editor)];
 }
 
 function pasteBox(editor) {

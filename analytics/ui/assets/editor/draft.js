@@ -15,7 +15,7 @@ export function fromScene(scene) {
   return {
     way: isRectangle || points.length === 0 ? "rectangle" : "points",
     unit: "metres",
-    northUp: scene.calibration?.north_up ?? false, // metres that were made from degrees
+    northUp: scene.calibration?.north_up ?? false, // degrees imply it
     width: isRectangle ? width : null,
     length: isRectangle ? length : null,
     points,
@@ -71,6 +71,9 @@ export function toScene(draft, kmhPerUnit) {
     speed_limit_kmh: draft.limit === null ? null : draft.limit * kmhPerUnit[draft.limitUnit],
   };
 }
+
+/** The limit's unit decides, since a road with signs in mph may well be measured in metres. */
+export const isImperial = ({ limit, limitUnit, unit }) => (limit === null ? unit === "feet" : limitUnit === "mph");
 
 export function freeName(shapes, stem) {
   let number = shapes.length + 1;
