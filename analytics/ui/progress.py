@@ -11,7 +11,7 @@ REFRESH_S = 1.0
 UNDER_WAY: tuple[RunState, ...] = ("queued", "running")
 
 _PHASES: dict[Phase, str] = {
-    "waiting": "Waiting to start",
+    "waiting": "Waiting for its turn",
     "surveying": "Learning the empty scene",
     "tracking": "Following what moves",
     "measuring": "Measuring",

@@ -13,6 +13,7 @@ from analytics.ui.parts import show_terms
 from analytics.ui.routes.downloads import file_name
 from analytics.ui.words import plain
 
+_YES_OR_NO: dict[object, str] = {True: "yes", False: "no"}
 _HEADER_PX, _ROW_PX = 38, 35
 _MARGIN_PX, _CHARACTER_PX, _WIDEST_COLUMN_PX = 28, 7, 700
 # A table of more columns than fit the page, and only a few rows, is easier to read on its side.
@@ -34,7 +35,7 @@ def show_table(table: Table, key: str, *, clickable: bool = False, rows: int = 1
         width="stretch" if clickable else "content",
         height="content" if len(table) <= rows else _HEADER_PX + _ROW_PX * rows,
         placeholder="–",
-        column_config={name: _column_config(table, name) for name in table.fields},
+        column_config={name: _column_config(table, name, clickable) for name in table.fields},
         on_select="rerun" if clickable else "ignore",
         selection_mode="single-cell",
     )
@@ -73,6 +74,9 @@ def _for_people(table: Table) -> Table:
     if {"local_time", "start_s", "observed_percent"} <= set(names):
         kept = [name for name in names if name not in ("local_time", "end_s")]
         names = ["local_time" if name == "start_s" else name for name in kept]
+    elif {"start_s", "end_s"} <= set(names):
+        names.remove("end_s")
+        names.insert(names.index("start_s") + 1, "end_s")
     return table.select(*names)
 
 
@@ -87,15 +91,23 @@ def _cells(table: Table, name: str) -> pa.Array:
         return pa.array([text[:19].replace("T", " ") for text in table[name].tolist()])
     if table.column(name).kind in (int, float):
         return pa.array(table[name], from_pandas=True)  # which makes NaN an empty cell
+    if table.column(name).kind is bool:  # the grid's own ticks look as if they could be changed
+        return pa.array([_YES_OR_NO.get(value) for value in table.values(name)], pa.string())
     return pa.array(table.values(name))
 
 
-def _column_config(table: Table, name: str) -> Any:
+def _column_config(table: Table, name: str, stretched: bool) -> Any:
     column = table.column(name)
     heading, meaning = column.heading, plain(column.meaning)
     if column.kind in (int, float):
         decimals = column.decimals if column.kind is float else 0
-        return st.column_config.NumberColumn(heading, help=meaning, format=f"%.{decimals}f")
+        # Headings are always on the left, so in a wide column a number would sit by the next one.
+        return st.column_config.NumberColumn(
+            heading,
+            help=meaning,
+            format=f"%.{decimals}f",
+            alignment="left" if stretched else "right",
+        )
     # The grid sizes a column by its usual text, and would cut off the one long name.
     texts = {heading, *table[name].tolist()} if column.kind is str else {heading}
     width_px = min(_MARGIN_PX + _CHARACTER_PX * max(map(len, texts)), _WIDEST_COLUMN_PX)

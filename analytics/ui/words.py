@@ -48,7 +48,8 @@ def about(facts: RunFacts) -> str:
     """A study in one line: its kind, length and date."""
     parts = [f"{KIND_NAMES[facts.settings.kind]} study", duration(facts.duration_s)]
     if facts.start_time:
-        parts.append(f"{facts.start_time:%a %d %b %Y, %H:%M}")
+        zone = " UTC" if facts.start_time.tzname() == "UTC" else ""
+        parts.append(f"{facts.start_time:%a %d %b %Y, %H:%M}{zone}")
     return " · ".join(parts)
 
 

@@ -80,6 +80,22 @@ def test_two_periods_are_compared(show, request, fixture):
     assert {"before", "after"} <= set(test.dataframe[0].value.columns)
 
 
+def test_unlike_scenes_are_compared_as_far_as_they_can_be(show, own_retail_run):
+    scene = own_retail_run.scene()
+    other = replace(scene, calibration=(), zones=(replace(scene.zones[0], name="Cakes"),))
+    test = show(
+        "compare", own_retail_run.workspace.analyze(own_retail_run.facts().files, scene=other)
+    )
+    names, heatmaps = (warning.value for warning in test.warning)
+    assert "Cakes" in names and "no common scale" in heatmaps
+    assert test.dataframe
+
+
+def test_reports_that_the_scene_lacks_say_what_to_draw(show, traffic_run):
+    test = show("results", traffic_run, topic="More")
+    assert any("Draw a line across each arm" in text.value for text in test.caption)
+
+
 def test_sending_to_a_database(show, traffic_run, tmp_path):
     test = show("export", traffic_run)
     test.text_input[0].set_value(str(tmp_path / "council.db"))

@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from analytics.api import ReportOptions, Run, evidence
+from analytics.api import InputError, ReportOptions, Run, evidence
 from analytics.measures.compare import compare
 from analytics.model.run import RunFacts
+from analytics.model.scene import Scene
 from analytics.render.charts import comparison_charts
 from analytics.ui import parts, shared, tables
 from analytics.ui.filters import choose_period, choose_units
@@ -57,14 +58,34 @@ def _show_comparison(
     before: Run, after: Run, before_options: ReportOptions, after_options: ReportOptions
 ) -> None:
     sides = study_of(before), study_of(after), before_options, after_options
+    if unmatched := _place_names(sides[0].scene) ^ _place_names(sides[1].scene):
+        advice = "Lines and zones are matched by name, so rename them in Set up to compare them."
+        parts.show_warnings([f"Only one side has: {', '.join(sorted(unmatched))}.", advice])
     if sides[1].scene.kind == "retail":
-        st.subheader("Where people spent their time", anchor=False)
-        calibrated = all(study.scene.calibration for study in sides[:2])
-        above = calibrated and st.toggle("From above")
-        pictures = evidence.compared_heatmaps(before, after, *sides[2:], from_above=above)
-        for column, picture, side in zip(st.columns(2), pictures, ("Before", "After"), strict=True):
-            column.image(picture, side, width="stretch", alt=f"The heatmap {side.lower()}")
+        _show_heatmaps(before, after, before_options, after_options)
     table = compare(*sides)
     tables.show_table(table, "comparison", rows=15)
     tables.show_table_footer(table, "comparison")
     parts.show_charts(comparison_charts(*sides), "comparison-charts")
+
+
+def _place_names(scene: Scene) -> set[str]:
+    zones = scene.zones if scene.kind == "retail" else ()
+    return {line.name for line in scene.lines} | {zone.name for zone in zones}
+
+
+def _show_heatmaps(
+    before: Run, after: Run, before_options: ReportOptions, after_options: ReportOptions
+) -> None:
+    st.subheader("Where people spent their time", anchor=False)
+    calibrated = all(study_of(run).scene.calibration for run in (before, after))
+    above = calibrated and st.toggle("From above")
+    try:
+        pictures = evidence.compared_heatmaps(
+            before, after, before_options, after_options, from_above=above
+        )
+    except InputError as error:  # the figures can still be compared
+        parts.show_warnings([str(error)])
+        return
+    for column, picture, side in zip(st.columns(2), pictures, ("Before", "After"), strict=True):
+        column.image(picture, side, width="stretch", alt=f"The heatmap {side.lower()}")

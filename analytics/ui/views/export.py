@@ -54,8 +54,14 @@ def _show_downloads(
             icon=":material/download:",
             type="primary" if file_format == "pdf" else "secondary",
             width="stretch",
+            key=f"download-{file_format}",
+            on_click=_say_it_is_coming,
         )
         column.caption(purpose)
+
+
+def _say_it_is_coming() -> None:
+    st.toast("Making the file. It downloads by itself when it is ready.", duration="long")
 
 
 def _show_sending(run: Run) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from analytics.api import ReportOptions, Run, evidence
-from analytics.measures.reports import Report, reports_for
+from analytics.measures.reports import REPORTS, Report, reports_for
 from analytics.model.scene import Scene
 from analytics.model.table import Table, Units
 from analytics.render.canvas import jpeg
@@ -24,6 +24,7 @@ from analytics.ui.words import plain
 
 _PICTURES = 4  # of the first violations; each row of their table leads to its clip
 _PICTURE_SIDE_PX = 640
+_BEHIND_A_CHART = ("heatmap", "occupancy", "queue-lengths")  # a row for each cell or second
 # The reports on each tab. One that is not named here gets a tab of its own.
 _TOPICS = {
     "Speeds": ("speeds", "speed-bands"),
@@ -53,11 +54,16 @@ def show(run: Run) -> None:
     parts.show_headlines(summary.figures)
     parts.show_warnings(summary.warnings)
     topics = topics_for(study.scene)
-    tabs = st.tabs(list(topics), key="topic", bind="query-params")
-    for tab, reports in zip(tabs, topics.values(), strict=True):
-        if tab.open:
-            with tab:
-                _show_topic(run, reports, options)
+    lacking = _lacking_reports(study.scene)
+    titles = [*topics, "More"] if lacking else list(topics)
+    for tab, title in zip(st.tabs(titles, key="topic", bind="query-params"), titles, strict=True):
+        if not tab.open:
+            continue
+        with tab:
+            if title in topics:
+                _show_topic(run, topics[title], options)
+            else:
+                _show_lacking(run, lacking)
 
 
 def topics_for(scene: Scene) -> dict[str, list[Report]]:
@@ -68,6 +74,25 @@ def topics_for(scene: Scene) -> dict[str, list[Report]]:
     }
     topics |= {report.title: [report] for report in reports.values()}
     return {title: found for title, found in topics.items() if found}
+
+
+def _lacking_reports(scene: Scene) -> dict[str, list[str]]:
+    """The titles of the reports that this scene cannot give, by what would give them."""
+    lacking: dict[str, list[str]] = {}
+    for report in REPORTS.values():
+        if scene.kind in report.kinds and report.need and not report.need.met(scene):
+            lacking.setdefault(report.need.remedy, []).append(report.title)
+    return lacking
+
+
+def _show_lacking(run: Run, lacking: dict[str, list[str]]) -> None:
+    st.markdown("Add to the scene, and these reports follow in seconds.")
+    for remedy, titles in lacking.items():
+        with st.container(gap=None):
+            st.markdown(f"**{plain(', '.join(titles))}**")
+            st.caption(f"{remedy}.")
+    if st.button("Go to Set up", type="primary"):
+        navigation.go_to("setup", run)
 
 
 def _suggest_setup(run: Run, scene: Scene) -> None:
@@ -142,7 +167,8 @@ def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
         st.info("None, in the chosen time and filters.", icon=":material/search_off:")
         tables.show_notes(table)
         return
-    _show_rows(run, table)
+    if report.name not in _BEHIND_A_CHART or st.toggle("Show the table", key=f"{report.name}-rows"):
+        _show_rows(run, table)
     tables.show_table_footer(table, report.name)
 
 
