@@ -121,7 +121,12 @@ class StudyWriter:
         if name == "violations" and len(table):
             cases = self._cases(table, with_clips)
             notes += self._notes_on_cases(len(table))
-        return Section(report.title, report.summary, visuals, self._grids(table), notes, cases)
+        if not len(table):
+            notes.insert(0, "None in this period.")
+        shown = self._grids(table)
+        if name == "congestion" and not visuals:  # too short to chart
+            shown = grids(table, self.footage.write_time)
+        return Section(report.title, report.summary, visuals, shown, notes, cases)
 
     def _grids(self, table: Table, title: str = "") -> list[Grid]:
         write_time = self.footage.write_time

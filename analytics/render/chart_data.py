@@ -103,15 +103,20 @@ def by_line(table: Table) -> list[tuple[str, Table]]:
     return [(f": {name}", part) for name, part in named_groups(table, ["line"])]
 
 
-def ranking(title: str, table: Table, *keys: str, value_title: str = "") -> Iterator[Ranking]:
+def ranking(
+    title: str, table: Table, *keys: str, value_title: str = "", note: str = ""
+) -> Iterator[Ranking]:
     """A bar for each row and each of `keys`, if any of them is known."""
     if not any(np.isfinite(table[key]).any() for key in keys):
         return
     columns = [table.column(key) for key in keys]
-    note = " ".join(f"{c.label}: {c.meaning}" if len(keys) > 1 else c.meaning for c in columns)
+    note = note or " ".join(column.meaning for column in columns)
     if len(table) > _MOST_RANKED:
         table, note = table.take(slice(_MOST_RANKED)), f"The first {_MOST_RANKED} rows. {note}"
-    values = {table.column(key).label: table[key].astype(float) for key in keys}
+    values = {
+        c.label: table[key].astype(float).round(c.decimals)
+        for key, c in zip(keys, columns, strict=True)
+    }
     names = [name or "All" for name in row_names(table, (*_NAMING_COLUMNS, "hour"))]
     yield Ranking(title, note, names, values, value_title or table.column(keys[0]).heading)
 

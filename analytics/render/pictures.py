@@ -106,9 +106,11 @@ def _name_zone(canvas: Canvas, zone: Zone, *, inside: bool) -> None:
 def _draw_calibration(canvas: Canvas, plane: GroundPlane, size_px: Size) -> None:
     """The metre grid, and the control points with their numbers."""
     grid = metre_grid(plane, size_px)
-    with canvas.faint(0.55):
-        for segment in grid.segments_px:
-            canvas.path(segment, theme.GRID_COLOUR, 1)
+    # A dark edge, so that it also shows on a pale floor.
+    for colour, width, opacity in ((theme.INK, 3, 0.3), (theme.GRID_COLOUR, 1, 0.7)):
+        with canvas.faint(opacity):
+            for segment in grid.segments_px:
+                canvas.path(segment, colour, width)
     screen = canvas.unscaled()
     for number, point in enumerate(canvas.place(plane.image_px), start=1):
         diamond = point + np.array([(-5, 0), (0, -5), (5, 0), (0, 5)])

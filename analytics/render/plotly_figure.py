@@ -96,12 +96,22 @@ def _draw_plot(figure: go.Figure, plot: Plot) -> None:
         xaxis_showgrid=False,
         yaxis={"title_text": _text(plot.y_title), "rangemode": "tozero"},
     )
+    if _counts_a_few(plot):
+        figure.update_yaxes(dtick=1)
     if isinstance(plot.x_axis, TimeAxis):
         _draw_time_axis(figure, plot.x_axis)
     else:
         figure.update_xaxes(title_text=_text(plot.x_axis))
     for mark in plot.marks:
         _draw_mark(figure, mark)
+
+
+def _counts_a_few(plot: Plot) -> bool:
+    """Plotly would then put a tick at half a person."""
+    marked = [mark.value for mark in plot.marks if mark.axis == "y"]
+    values = np.nan_to_num(np.concatenate([marked, *(series.y for series in plot.series)]))
+    stacked = len(plot.series) if plot.style == "stacked" else 1
+    return bool(np.all(values == values.round()) and stacked * values.max(initial=0) <= 6)
 
 
 def _places(plot: Plot, xs: Floats) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.measures.retail.footfall import WEEKDAYS, doors, in_and_out
+from analytics.measures.retail.occupancy import WHOLE_SHOP
 from analytics.measures.selection import Selection
 from analytics.model.arrays import Floats
 from analytics.model.table import Table
@@ -19,9 +20,12 @@ _DWELL_BANDS = 20
 
 def zone_charts(subject: Subject) -> Iterator[Chart]:
     table = subject.table("zones")
-    yield from ranking("Who stopped", table, "stoppers", "passers", value_title="People")
+    table = table.take((table["role"] != "staff") | (table["person_minutes"] > 0))
+    note = f"Stoppers stayed for {subject.options.min_dwell_s:g} s or more, and passers for less."
+    yield from ranking("Who stopped", table, "stoppers", "passers", value_title="People", note=note)
+    note = "Half of the stops were no longer than the first bar, and 85% than the second."
     dwell = "median_dwell_s", "p85_dwell_s"
-    yield from ranking("How long they stayed", table, *dwell, value_title="Seconds")
+    yield from ranking("How long they stayed", table, *dwell, value_title="Seconds", note=note)
     yield from ranking("Attention in all", table, "person_minutes")
 
 
@@ -32,6 +36,8 @@ def visit_charts(subject: Subject) -> Iterator[Chart]:
     # A band holds its lower edge only, so the bands must reach past the longest visit.
     edges_s = np.array(round_ticks(np.append(0, visits["dwell_s"] * 1.001), _DWELL_BANDS))
     by_zone = named_groups(visits, ["zone"])
+    order = [zone.name for zone in subject.study.scene.zones]  # as in the other charts by zone
+    by_zone.sort(key=lambda group: order.index(group[0]))
     series = [
         Series(zone, edges_s[:-1], np.histogram(rows["dwell_s"], edges_s)[0].astype(float))
         for zone, rows in (by_zone if len(by_zone) <= len(theme.SERIES) else [("All", visits)])
@@ -95,8 +101,11 @@ def capture_charts(subject: Subject) -> Iterator[Chart]:
 
 
 def occupancy_charts(subject: Subject) -> Iterator[Chart]:
-    for plot in subject.binned_plots("Occupancy", subject.table("occupancy"), "mean_people"):
-        yield replace(plot, y_title="People")
+    table = subject.table("occupancy")
+    whole = table["place"] == WHOLE_SHOP
+    for title, rows in [("People in the shop", whole), ("People in each zone", ~whole)]:
+        for plot in subject.binned_plots(title, table.take(rows), "mean_people"):
+            yield replace(plot, y_title="People")
 
 
 def queue_charts(subject: Subject) -> Iterator[Chart]:
@@ -105,7 +114,9 @@ def queue_charts(subject: Subject) -> Iterator[Chart]:
     for plot in subject.binned_plots("Queue length", lengths, "peak_people", marks=long_queue):
         yield replace(plot, y_title="People")
     keys = "median_wait_s", "p85_wait_s", "median_service_s"
-    yield from ranking("Waiting and service", subject.table("queues"), *keys, value_title="Seconds")
+    note = "A wait is from joining the queue to being served. Service is the time at the till."
+    queues = subject.table("queues")
+    yield from ranking("Waiting and service", queues, *keys, value_title="Seconds", note=note)
 
 
 def flow_charts(subject: Subject) -> Iterator[Chart]:

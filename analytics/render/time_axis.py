@@ -30,7 +30,8 @@ class TimeAxis:
     @property
     def title(self) -> str:
         if clock := self.local_time(self.start_s):
-            return f"Local time, from {clock:%a %d %b %Y}"
+            whose = "Time in UTC" if clock.tzname() == "UTC" else "Local time"
+            return f"{whose}, from {clock:%a %d %b %Y}"
         return f"Time into the recording ({'h:mm:ss' if self.end_s >= _HOUR_S else 'm:ss'})"
 
     def label(self, time_s: float, step_s: float = 1) -> str:

@@ -26,6 +26,7 @@ from analytics.render.chart_data import (
 )
 from analytics.render.diagrams import junction_diagram
 
+_SHORTEST_STREAM_S = 120  # less than two bins of a minute draws only flat lines
 _MOST_STREAM_BINS = 100  # with more, chance swamps the trend
 
 
@@ -104,7 +105,9 @@ def crossing_totals(subject: Subject, title: str, crossings: Table) -> Iterator[
 def headway_charts(subject: Subject) -> Iterator[Chart]:
     table = subject.table("headways", *subject.options.by)
     keys = "median_headway_s", "mean_headway_s", "mean_gap_s"
-    return ranking("Headways", table.take(table["measured"] > 0), *keys, value_title="Seconds")
+    note = "A headway is from front to front. A gap is from one vehicle's rear to the next's front."
+    followed = table.take(table["measured"] > 0)
+    return ranking("Headways", followed, *keys, value_title="Seconds", note=note)
 
 
 def class_charts(subject: Subject) -> Iterator[Chart]:
@@ -113,6 +116,8 @@ def class_charts(subject: Subject) -> Iterator[Chart]:
 
 def congestion_charts(subject: Subject) -> Iterator[Chart]:
     if not subject.options.bin_minutes:
+        if subject.end_s - subject.start_s < _SHORTEST_STREAM_S:
+            return
         shortest = (subject.end_s - subject.start_s) / 60 / _MOST_STREAM_BINS
         minutes = next((length for length in (1, 5, 15) if length >= shortest), 60)
         subject = Subject(subject.study, replace(subject.options, bin_minutes=minutes))

@@ -87,7 +87,7 @@ def test_the_workbook_has_numbers_as_numbers_and_names_as_text(street, tmp_path)
 
 
 def test_the_html_draws_and_plays_offline_with_names_as_text(street, browser, tmp_path):
-    export_study(street, "html", path := tmp_path / "study.html")
+    export_study(street, "html", path := tmp_path / "study.html", ReportOptions(bin_minutes=1))
     trouble = []
 
     with browser.new_page(offline=True) as page:
