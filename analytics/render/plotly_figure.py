@@ -111,7 +111,7 @@ def _counts_a_few(plot: Plot) -> bool:
     marked = [mark.value for mark in plot.marks if mark.axis == "y"]
     values = np.nan_to_num(np.concatenate([marked, *(series.y for series in plot.series)]))
     stacked = len(plot.series) if plot.style == "stacked" else 1
-    return bool(np.all(values == values.round()) and stacked * values.max(initial=0) <= 6)
+    return bool(np.all(values == values.round()) and 0 < stacked * values.max(initial=0) <= 6)
 
 
 def _places(plot: Plot, xs: Floats) -> list[str]:

@@ -55,6 +55,9 @@ def test_shapes_are_drawn_dragged_flipped_deleted_and_undone(page, app, app_run)
     assert ignored == near([(10, 10), (60, 10), (60, 40), (10, 40)])
     assert scene.speed_limit_kmh == pytest.approx(48.28, abs=0.01)
     expect(page.get_by_role("radio", name="Imperial")).to_be_checked()
+    page.evaluate("localStorage.clear()")
+    open_editor(page, app)
+    expect(page.get_by_label("Speed limit")).to_have_value("30")
 
 
 def test_grid_and_verdict_follow_each_way_of_calibrating(page, app, app_run):

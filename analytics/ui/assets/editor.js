@@ -24,8 +24,8 @@ class Editor {
   #parts = Object.fromEntries(["toolbar", "hint", "fields", "feedback", "footer"].map((name) => [name, html("div", { class: name })]));
 
   constructor(root, streamlit) {
-    const { url, uuid, kind, size, scene, version, keptScenes, kmhPerUnit } = streamlit.data;
-    Object.assign(this, { root, streamlit, kind, keptScenes, kmhPerUnit, isShop: kind === "retail" });
+    const { url, uuid, kind, size, scene, version, keptScenes } = streamlit.data;
+    Object.assign(this, { root, streamlit, kind, keptScenes, isShop: kind === "retail" });
     this.tool = Object.keys(TOOL_NAMES[kind])[0];
     this.server = sceneServer(url);
     this.history = new History(`groundtrace-draft-${uuid}`, scene, version);
@@ -43,7 +43,7 @@ class Editor {
   get draft() { return this.history.draft; }
   get suspect() { return calibrationNeeds(this.draft) ? null : this.review.result.calibration?.suspect; }
 
-  scene() { return toScene(this.draft, this.kmhPerUnit); }
+  scene() { return toScene(this.draft); }
 
   /** Nothing half done is dropped silently. */
   completeScene() {

@@ -4,7 +4,6 @@ import streamlit as st
 
 from analytics.api import Run, drafts
 from analytics.model.scene_file import scene_to_dict
-from analytics.model.table import KM_PER_MILE
 from analytics.ui import navigation
 from analytics.ui.components import mount
 from analytics.ui.progress import show_progress
@@ -22,7 +21,6 @@ def show(run: Run) -> None:
         "scene": scene_to_dict(scene),
         "version": drafts.scene_version(scene),
         "keptScenes": kept_scene_names(run),
-        "kmhPerUnit": {"km/h": 1, "mph": KM_PER_MILE},
     }
     saved = mount("editor", key=f"editor-{facts.uuid}", data=data, reports="saved")
     # Below the editor, so that nothing moves under the pointer when the analysis ends.

@@ -2,9 +2,17 @@
 
 const MAX_UNDO_STEPS = 200;
 export const MIN_POINTS = 4;
+export const KMH_PER_UNIT = { "km/h": 1, mph: 1.609344 };
 
 const rectangleGround = (width, length) => [[0, 0], [width, 0], [width, length], [0, length]];
 const isKnown = (point) => point.image !== null && point.ground.every(Number.isFinite);
+
+/** A scene keeps km/h. A limit that is whole only in mph was given in mph. */
+function signedLimit(kmh) {
+  const mph = Math.round(kmh / KMH_PER_UNIT.mph);
+  const inMph = kmh !== null && !Number.isInteger(kmh) && Math.abs(mph * KMH_PER_UNIT.mph - kmh) < 1e-6;
+  return inMph ? { limit: mph, limitUnit: "mph" } : { limit: kmh, limitUnit: "km/h" };
+}
 
 /** A draft from a scene file's content, whose ground is in metres. */
 export function fromScene(scene) {
@@ -22,8 +30,7 @@ export function fromScene(scene) {
     lines: (scene.lines ?? []).map((line) => ({ inward: "forward", role: "door", ...structuredClone(line) })),
     zones: (scene.zones ?? []).map(({ polygon, ...zone }) => structuredClone({ role: "display", ...zone, points: polygon })),
     ignore: (scene.ignore ?? []).map((polygon) => ({ points: structuredClone(polygon) })),
-    limit: scene.speed_limit_kmh ?? null,
-    limitUnit: "km/h",
+    ...signedLimit(scene.speed_limit_kmh ?? null),
   };
 }
 
@@ -62,13 +69,13 @@ function calibration({ way, unit, northUp, points, width, length }) {
 }
 
 /** The draft in the form of a scene file, without calibration points that are incomplete. */
-export function toScene(draft, kmhPerUnit) {
+export function toScene(draft) {
   return {
     calibration: calibration(draft),
     lines: draft.lines,
     zones: draft.zones.map(({ points, ...zone }) => ({ ...zone, polygon: points })),
     ignore: draft.ignore.map((area) => area.points),
-    speed_limit_kmh: draft.limit === null ? null : draft.limit * kmhPerUnit[draft.limitUnit],
+    speed_limit_kmh: draft.limit === null ? null : draft.limit * KMH_PER_UNIT[draft.limitUnit],
   };
 }
 

@@ -2,6 +2,7 @@
 
 import { html } from "../dom.js";
 import { flip, remove } from "./actions.js";
+import { KMH_PER_UNIT } from "./draft.js";
 import { button, choice, deleteButton, labelled, numberField, textField, tick } from "./fields.js";
 import { usualHeading } from "./vectors.js";
 
@@ -32,7 +33,7 @@ export function linesPanel(editor) {
 
 function limitField(editor) {
   const { limit, limitUnit } = editor.draft;
-  const units = Object.fromEntries(Object.keys(editor.kmhPerUnit).map((unit) => [unit, unit]));
+  const units = Object.fromEntries(Object.keys(KMH_PER_UNIT).map((unit) => [unit, unit]));
   return labelled("Speed limit",
     numberField("Speed limit", limit, editor.typing((draft, value) => (draft.limit = value))),
     choice("Unit of the limit", units, limitUnit, (unit) => editor.change((draft) => (draft.limitUnit = unit))));
