@@ -49,6 +49,7 @@ _GUTTER = 16
 _TABLE_PT = 7
 _FIGURES_ACROSS = 5
 _CASES_ACROSS = 2
+_MOST_ROWS_UNSPLIT = 8
 _FROM_THE_TOP = ("VALIGN", (0, 0), (-1, -1), "TOP")
 
 
@@ -218,6 +219,7 @@ def _grid(grid: Grid) -> Table:
         [*title, cells(grid.headings, bold=True), *map(cells, grid.rows)],
         _column_widths(grid),
         *[("SPAN", (0, 0), (-1, 0))] * heading,
+        *[("NOSPLIT", (0, 0), (-1, -1))] * (len(grid.rows) <= _MOST_ROWS_UNSPLIT),
         ("BACKGROUND", (0, heading), (-1, heading), HexColor(theme.PANEL)),
         ("VALIGN", (0, heading), (-1, heading), "BOTTOM"),
         ("LINEBELOW", (0, heading), (-1, -1), 0.4, HexColor(theme.RULE)),

@@ -185,6 +185,7 @@ def _draw_matrix(figure: go.Figure, matrix: Matrix) -> None:
         x=[_text(name) for name in matrix.columns],
         y=[_text(name) for name in matrix.rows],
         zmin=0,
+        zmax=np.nan_to_num(matrix.values).max() or 1,  # Plotly ignores one end without the other
         xgap=2,
         ygap=2,
         colorscale=theme.SHADES,

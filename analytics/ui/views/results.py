@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from analytics.api import ReportOptions, Run, evidence
+from analytics.export.printed_tables import turning_matrix
 from analytics.measures.reports import REPORTS, Report, reports_for
 from analytics.model.scene import Scene
 from analytics.model.table import Table, Units
@@ -167,6 +168,8 @@ def _show_report(run: Run, report: Report, options: ReportOptions) -> None:
         st.info("None, in the chosen time and filters.", icon=":material/search_off:")
         tables.show_notes(table)
         return
+    if report.name == "turns" and not options.by:
+        tables.show_table(turning_matrix(table), "turning-matrix")
     if report.name not in _BEHIND_A_CHART or st.toggle("Show the table", key=f"{report.name}-rows"):
         _show_rows(run, table)
     tables.show_table_footer(table, report.name)
