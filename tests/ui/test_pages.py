@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
+import streamlit as st
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -26,6 +27,9 @@ def draw(name, run_id):
 @pytest.fixture
 def show(monkeypatch):
     """A page without a browser."""
+    # Copies of a run share its identity, and so would share what pages have cached.
+    st.cache_resource.clear()
+    st.cache_data.clear()
 
     def show(name, run, **query):
         monkeypatch.setattr(shared, "_workspace", run.workspace)
