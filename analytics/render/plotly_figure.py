@@ -96,12 +96,22 @@ def _draw_plot(figure: go.Figure, plot: Plot) -> None:
         xaxis_showgrid=False,
         yaxis={"title_text": _text(plot.y_title), "rangemode": "tozero"},
     )
+    if _counts_a_few(plot):
+        figure.update_yaxes(dtick=1)
     if isinstance(plot.x_axis, TimeAxis):
         _draw_time_axis(figure, plot.x_axis)
     else:
         figure.update_xaxes(title_text=_text(plot.x_axis))
     for mark in plot.marks:
         _draw_mark(figure, mark)
+
+
+def _counts_a_few(plot: Plot) -> bool:
+    """Plotly would then put a tick at half a person."""
+    marked = [mark.value for mark in plot.marks if mark.axis == "y"]
+    values = np.nan_to_num(np.concatenate([marked, *(series.y for series in plot.series)]))
+    stacked = len(plot.series) if plot.style == "stacked" else 1
+    return bool(np.all(values == values.round()) and 0 < stacked * values.max(initial=0) <= 6)
 
 
 def _places(plot: Plot, xs: Floats) -> list[str]:
@@ -175,6 +185,7 @@ def _draw_matrix(figure: go.Figure, matrix: Matrix) -> None:
         x=[_text(name) for name in matrix.columns],
         y=[_text(name) for name in matrix.rows],
         zmin=0,
+        zmax=np.nan_to_num(matrix.values).max() or 1,  # Plotly ignores one end without the other
         xgap=2,
         ygap=2,
         colorscale=theme.SHADES,

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
+import streamlit as st
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
@@ -26,6 +27,9 @@ def draw(name, run_id):
 @pytest.fixture
 def show(monkeypatch):
     """A page without a browser."""
+    # Copies of a run share its identity, and so would share what pages have cached.
+    st.cache_resource.clear()
+    st.cache_data.clear()
 
     def show(name, run, **query):
         monkeypatch.setattr(shared, "_workspace", run.workspace)
@@ -78,6 +82,31 @@ def test_two_periods_are_compared(show, request, fixture):
     test.select_slider[1].set_range("0:07", "end").run()
     assert not test.exception
     assert {"before", "after"} <= set(test.dataframe[0].value.columns)
+
+
+def test_turns_are_shown_as_a_matrix(show, own_traffic_run):
+    scene = own_traffic_run.scene()
+    [gate] = scene.lines
+    beside = replace(gate, name="next", points_px=tuple((x, y + 15) for x, y in gate.points_px))
+    own_traffic_run.set_scene(replace(scene, lines=(gate, beside)))
+    matrix, listing = (t.value for t in show("results", own_traffic_run, topic="Turns").dataframe)
+    assert matrix.select_dtypes("number").sum().sum() == listing["count"].sum() > 0
+
+
+def test_unlike_scenes_are_compared_as_far_as_they_can_be(show, own_retail_run):
+    scene = own_retail_run.scene()
+    other = replace(scene, calibration=(), zones=(replace(scene.zones[0], name="Cakes"),))
+    test = show(
+        "compare", own_retail_run.workspace.analyze(own_retail_run.facts().files, scene=other)
+    )
+    names, heatmaps = (warning.value for warning in test.warning)
+    assert "Cakes" in names and "no common scale" in heatmaps
+    assert test.dataframe
+
+
+def test_reports_that_the_scene_lacks_say_what_to_draw(show, traffic_run):
+    test = show("results", traffic_run, topic="More")
+    assert any("Draw a line across each arm" in text.value for text in test.caption)
 
 
 def test_sending_to_a_database(show, traffic_run, tmp_path):

@@ -2,9 +2,17 @@
 
 const MAX_UNDO_STEPS = 200;
 export const MIN_POINTS = 4;
+export const KMH_PER_UNIT = { "km/h": 1, mph: 1.609344 };
 
 const rectangleGround = (width, length) => [[0, 0], [width, 0], [width, length], [0, length]];
 const isKnown = (point) => point.image !== null && point.ground.every(Number.isFinite);
+
+/** A scene keeps km/h. A limit that is whole only in mph was given in mph. */
+function signedLimit(kmh) {
+  const mph = Math.round(kmh / KMH_PER_UNIT.mph);
+  const inMph = kmh !== null && !Number.isInteger(kmh) && Math.abs(mph * KMH_PER_UNIT.mph - kmh) < 1e-6;
+  return inMph ? { limit: mph, limitUnit: "mph" } : { limit: kmh, limitUnit: "km/h" };
+}
 
 /** A draft from a scene file's content, whose ground is in metres. */
 export function fromScene(scene) {
@@ -15,15 +23,14 @@ export function fromScene(scene) {
   return {
     way: isRectangle || points.length === 0 ? "rectangle" : "points",
     unit: "metres",
-    northUp: scene.calibration?.north_up ?? false, // metres that were made from degrees
+    northUp: scene.calibration?.north_up ?? false, // degrees imply it
     width: isRectangle ? width : null,
     length: isRectangle ? length : null,
     points,
     lines: (scene.lines ?? []).map((line) => ({ inward: "forward", role: "door", ...structuredClone(line) })),
     zones: (scene.zones ?? []).map(({ polygon, ...zone }) => structuredClone({ role: "display", ...zone, points: polygon })),
     ignore: (scene.ignore ?? []).map((polygon) => ({ points: structuredClone(polygon) })),
-    limit: scene.speed_limit_kmh ?? null,
-    limitUnit: "km/h",
+    ...signedLimit(scene.speed_limit_kmh ?? null),
   };
 }
 
@@ -62,15 +69,18 @@ function calibration({ way, unit, northUp, points, width, length }) {
 }
 
 /** The draft in the form of a scene file, without calibration points that are incomplete. */
-export function toScene(draft, kmhPerUnit) {
+export function toScene(draft) {
   return {
     calibration: calibration(draft),
     lines: draft.lines,
     zones: draft.zones.map(({ points, ...zone }) => ({ ...zone, polygon: points })),
     ignore: draft.ignore.map((area) => area.points),
-    speed_limit_kmh: draft.limit === null ? null : draft.limit * kmhPerUnit[draft.limitUnit],
+    speed_limit_kmh: draft.limit === null ? null : draft.limit * KMH_PER_UNIT[draft.limitUnit],
   };
 }
+
+/** The limit's unit decides, since a road with signs in mph may well be measured in metres. */
+export const isImperial = ({ limit, limitUnit, unit }) => (limit === null ? unit === "feet" : limitUnit === "mph");
 
 export function freeName(shapes, stem) {
   let number = shapes.length + 1;
