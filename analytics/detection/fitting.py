@@ -13,6 +13,8 @@ MOST_CANDIDATES = 25
 # The seed counts for this many samples, so that the first few cannot drag it away.
 SEED_SAMPLES = 4
 
+AMPLE_SUPPORT = np.uint16(60_000)  # one more vote still fits in 16 bits
+
 u8 = np.uint8
 
 
@@ -59,7 +61,7 @@ def _commonest(samples: Image, votes: Image, colour: Image) -> None:
                     dr = u8(max(ra[i], rb[i]) - min(ra[i], rb[i]))
                     apart = np.uint16(dy + u8(CHROMA_WEIGHT) * max(db, dr))
                     near = np.uint16(SAME_COLOUR - min(apart, np.uint16(SAME_COLOUR)))
-                    support[i] += np.uint16((near >> 1) * vote[i])
+                    support[i] = min(support[i], AMPLE_SUPPORT) + np.uint16((near >> 1) * vote[i])
             for channel in range(3):
                 candidate, into = samples[a, channel, start:], colour[channel, start:]
                 for i in range(count):

@@ -26,9 +26,9 @@ SURE_GHOST_SHARE = 0.3
 # A sample's say in the colour of the floor, by what lies at the pixel.
 OBJECT_VOTE = 1
 CROWDED_VOTE = 3  # something changed nearby, so the pixel may be a part of it
-CLEAR_VOTE = 12
-PARTLY_UNCOVERED_VOTE = 24  # a ghost that is thin, faint or touches an object
-UNCOVERED_VOTE = 128  # five such samples outvote forty in which someone stands quite still
+CLEAR_VOTE = 10
+PARTLY_UNCOVERED_VOTE = 20  # a ghost that is thin, faint or touches an object
+UNCOVERED_VOTE = 255  # two such samples outvote all the rest, in which someone stands quite still
 NEARBY = np.ones((9, 9), np.uint8)
 ROUNDS = 2
 ROUGH_SIGMA = 9.0
