@@ -110,6 +110,10 @@ class Workspace:
         """Check the input as `analyze` does, and queue the run for a `worker`."""
         details = inputs.details(name, None, start_time, time_zone)
         submission = prepare(videos, scene, kind, tracker, detector, frame_rate_hz)
+        if submission.settings.detector_path:  # a worker's refusal would come too late
+            from analytics.detection.detector import Detector
+
+            Detector(submission.settings.detector_path)
         run, _ = self._find_or_add(submission)
         self._apply(run, submission, details)
         queue.enqueue(self.database, run.id)

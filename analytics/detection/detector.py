@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -28,6 +29,7 @@ _STRIDES = (8, 16, 32)
 _PADDING_GREY = 114  # what both families were trained with
 _DYNAMIC_SIDE = 640  # for a file that leaves its input size open
 _MAX_SIDE = 2048
+_TRIAL_SIZE = Size(96, 64)  # many files declare one size, and yet run at any
 _MAX_OVERLAP = 0.55  # IoU; people who walk together overlap by nearly this much
 _REMEDY = (
     "Use a YOLOX or an Ultralytics (v8 or 11) detection model trained on COCO, "
@@ -53,8 +55,8 @@ class Layout:
 
     input_gain: float
     wants_rgb: bool
-    # The output, to (n, 4) centres and sizes in input pixels and (n, 6) scores of our classes.
-    decode: Callable[[Floats], tuple[Floats, Floats]]
+    # The output and its cells, to (n, 4) centres and sizes in input pixels and (n, 6) scores.
+    decode: Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
 class Detector:
@@ -67,14 +69,14 @@ class Detector:
         try:
             self._net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
             self.input_size = _declared_input_size(self._net, path)
-            self._net.setInput(np.zeros((1, 3, *self.input_size[::-1]), np.float32))
-            outputs = self._net.forward(self._net.getUnconnectedOutLayersNames())
+            self._takes_any_size = self._runs_at(_TRIAL_SIZE)
+            size = _TRIAL_SIZE if self._takes_any_size else self.input_size
+            shapes = self._output_shapes(size)
         except cv2.error as error:
             raise InputError(
                 f"{path}: this is not an ONNX model that OpenCV can run. {_REMEDY}"
             ) from error
-        shapes = [output.shape for output in outputs]
-        layout = recognise_layout(shapes[0], self.input_size) if len(shapes) == 1 else None
+        layout = recognise_layout(shapes, size)
         if layout is None:
             found = " and ".join("×".join(map(str, shape)) for shape in shapes)
             raise InputError(f"{path}: its output ({found}) has an unknown layout. {_REMEDY}")
@@ -85,7 +87,7 @@ class Detector:
         width, height = self.input_size
         zoom = min(width / region_px.width, height / region_px.height)
         used = Size(max(round(region_px.width * zoom), 1), max(round(region_px.height * zoom), 1))
-        centred, scores = self._layout.decode(self._run(picture.window(region_px, used)))
+        centred, scores = self._run(picture.window(region_px, used))
         boxes, score, class_index = _best_boxes(centred, scores, min_score)
         boxes = boxes.clip(0, np.tile(used, 2))
         pixel_px = region_px.width / used.width, region_px.height / used.height
@@ -93,12 +95,27 @@ class Detector:
         shown = (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
         return Detections(boxes_px[shown], score[shown], class_index[shown])
 
-    def _run(self, bgr: Image) -> Floats:
-        padded = np.full((*self.input_size[::-1], 3), _PADDING_GREY, np.uint8)
+    def _run(self, bgr: Image) -> tuple[Floats, Floats]:
+        """Padding costs as much as picture, so there is only as much as the model insists on."""
+        least = Size(*(_STRIDES[-1] * math.ceil(side / _STRIDES[-1]) for side in bgr.shape[1::-1]))
+        size = least if self._takes_any_size else self.input_size
+        padded = np.full((*size[::-1], 3), _PADDING_GREY, np.uint8)
         padded[: bgr.shape[0], : bgr.shape[1]] = bgr
-        gain, swap = self._layout.input_gain, self._layout.wants_rgb
-        self._net.setInput(cv2.dnn.blobFromImage(padded, gain, swapRB=swap))
-        return np.asarray(self._net.forward()[0], np.float32)
+        layout = self._layout
+        self._net.setInput(
+            cv2.dnn.blobFromImage(padded, layout.input_gain, swapRB=layout.wants_rgb)
+        )
+        return layout.decode(np.asarray(self._net.forward()[0], np.float32), _grid_cells(size))
+
+    def _output_shapes(self, size: Size) -> list[tuple[int, ...]]:
+        self._net.setInput(np.zeros((1, 3, *size[::-1]), np.float32))
+        return [out.shape for out in self._net.forward(self._net.getUnconnectedOutLayersNames())]
+
+    def _runs_at(self, size: Size) -> bool:
+        try:
+            return recognise_layout(self._output_shapes(size), size) is not None
+        except cv2.error:
+            return False
 
 
 def _declared_input_size(net: cv2.dnn.Net, path: Path) -> Size:
@@ -116,15 +133,16 @@ def _declared_input_size(net: cv2.dnn.Net, path: Path) -> Size:
     return Size(width, height)
 
 
-def recognise_layout(output_shape: tuple[int, ...], input_size: Size) -> Layout | None:
-    cells = _grid_cells(input_size)
-    if output_shape == (1, len(cells), 5 + _COCO_CLASS_COUNT):
-        return Layout(1.0, False, lambda output: _decode_yolox(output, cells))
-    if output_shape == (1, 4 + _COCO_CLASS_COUNT, len(cells)):
-        return Layout(1 / 255, True, lambda output: (output[:4].T, output[4:][_COCO_COLUMNS].T))
+def recognise_layout(output_shapes: list[tuple[int, ...]], input_size: Size) -> Layout | None:
+    cells = len(_grid_cells(input_size))
+    if output_shapes == [(1, cells, 5 + _COCO_CLASS_COUNT)]:
+        return Layout(1.0, False, _decode_yolox)
+    if output_shapes == [(1, 4 + _COCO_CLASS_COUNT, cells)]:
+        return Layout(1 / 255, True, lambda output, _: (output[:4].T, output[4:][_COCO_COLUMNS].T))
     return None
 
 
+@cache
 def _grid_cells(input_size: Size) -> Floats:
     """(n, 3): the column, row and stride of each prediction."""
     grids = []

@@ -9,7 +9,7 @@ from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
-from analytics.model.tracks import CLASSES
+from analytics.model.tracks import CLASSES, Source
 from analytics.tracking import regions
 from analytics.tracking.blobs import all_cut_edges
 from analytics.tracking.boxes import as_array, best_pairs, overlaps, shared_areas, sizes
@@ -20,6 +20,9 @@ from analytics.tracking.track import Track
 
 _LOOK_EVERY_S = 0.19
 _WHOLE_EVERY_S = 2.5  # the whole picture, for what stands still and so is not foreground
+_DOUBT_PER_LOOK_S = 1.2  # summed over the tracks
+_ALONE_DOUBT, _PERSON_DOUBT = 0.1, 3.0  # beside 1 for a vehicle in company
+_FULL_DOUBT_PX = 30  # a smaller vehicle is too far away to give a figure yet
 _LEAST_SCORE, _BIRTH_SCORE = 0.15, 0.4
 _LEAST_OVERLAP = 0.2
 _PLAIN_EXTENT_PX = 24  # in the network's input: from here on, not being detected is evidence
@@ -33,6 +36,7 @@ class Looker:
         self._people_only = settings.kind == "retail"
         self._regions: Floats | None = None
         self._looked_s = self._whole_s = -inf
+        self._doubt_s = self._doubted_s = 0.0
 
     def look(self, frame: Frame, situation: Situation) -> list[tuple[Box, Floats]]:
         """Correct the tracks that the detector sees. Returns the new objects, and their classes."""
@@ -68,20 +72,29 @@ class Looker:
     def _choose_region(self, situation: Situation) -> Box | None:
         time_s, network = situation.view.time_s, self._detector.input_size
         if self._regions is None:
-            self._regions = regions.candidate_regions(situation.view.size, network)
+            self._regions = regions.candidate_regions(situation.view.size)
+        self._doubt_s += (time_s - self._doubted_s) * sum(map(self._doubt, situation.tracks))
+        self._doubted_s = time_s
         if time_s - self._looked_s < _LOOK_EVERY_S:
             return None
         if time_s - self._whole_s >= _WHOLE_EVERY_S:
             self._looked_s = self._whole_s = time_s
+            self._doubt_s = 0.0
             return Box(*self._regions[0].tolist())
         shown = _shown(situation.tracks, situation)
         needs = np.array([_need(track, time_s) for track in situation.tracks])
-        if not (needs > _LOOK_EVERY_S).any():
+        if self._doubt_s < _DOUBT_PER_LOOK_S or not (needs > _LOOK_EVERY_S).any():
             return None
-        self._looked_s = time_s
+        self._looked_s, self._doubt_s = time_s, 0.0
         margin = np.tile(0.15 * sizes(shown), 2) * [-1, -1, 1, 1]
         padded = np.clip(shown + margin, 0, np.tile(situation.view.size, 2))
         return regions.best_region(self._regions, padded, needs, network)
+
+    def _doubt(self, track: Track) -> float:
+        """How much a track gains from looks. A blob of its own says all but its class."""
+        if track.alone and track.source != Source.DETECTOR:
+            return _ALONE_DOUBT
+        return _PERSON_DOUBT if self._people_only else min(track.extent / _FULL_DOUBT_PX, 1) ** 2
 
     def _detect(
         self, frame: Frame, region: Box, situation: Situation

@@ -16,13 +16,17 @@ _LEAST_SAMPLES = 4
 _LEAST_TRAVEL = {"retail": 0.5, "traffic": 0.7}  # in the object's own extents
 _GLIMPSE_S = 0.5  # something never wholly in the picture must last longer
 _SURE_DETECTION = 0.4  # the mean score over all looks at which even a still object is believed
+_LEAST_VOTE, _LEAST_VOTE_PER_LOOK = 0.5, 0.15
 _SMOOTHING_S = {"retail": 0.3, "traffic": 0.12}
 _UPRIGHT = 1.7  # height over width from which an object in traffic is given a head
 
 
 def detected_class(tracklet: Tracklet) -> str | None:
-    votes = tracklet.traits["class_votes"]
-    return CLASSES[int(votes.argmax())] if votes.any() else None
+    """None if the detector saw too little of it to be believed."""
+    traits = tracklet.traits
+    votes, looks = traits["class_votes"], traits["detector_hits"] + traits["detector_misses"]
+    sure = votes.max() > max(_LEAST_VOTE, _LEAST_VOTE_PER_LOOK * looks)
+    return CLASSES[int(votes.argmax())] if sure else None
 
 
 def objects_among(tracklets: list[Tracklet], kind: Kind) -> list[Tracklet]:

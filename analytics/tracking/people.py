@@ -62,7 +62,7 @@ class People:
         ):
             if not track.seen:
                 continue
-            if outlined[index]:
+            if outlined[index] and index not in whole:
                 _settle(track, Box(*fit), Box(*fit), None, _EDGE_TOLERANCE)
             elif index in whole:
                 _settle(track, Box(*fit), whole[index], situation.sizes, 1.0)

@@ -13,12 +13,11 @@ _ZOOMS = (1.0, 1.3, 1.7, 2.2, 3.0, 4.0)
 _POSITIONS = 7
 
 
-def candidate_regions(picture: Size, network: Size) -> Floats:
-    """(n, 4) windows of the network's shape at several enlargements, the whole picture first."""
-    fit = max(picture.width / network.width, picture.height / network.height)
+def candidate_regions(picture: Size) -> Floats:
+    """(n, 4) windows of the picture's shape at several enlargements, the whole picture first."""
     regions = []
     for zoom in _ZOOMS:
-        width, height = np.minimum(np.multiply(network, fit / zoom), picture)
+        width, height = np.divide(picture, zoom)
         regions += [
             (left, top, left + width, top + height)
             for left in np.unique(np.linspace(0, picture.width - width, _POSITIONS))

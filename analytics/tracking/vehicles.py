@@ -11,7 +11,7 @@ from analytics.model.arrays import Image
 from analytics.model.box import Box, Point, Size
 from analytics.tracking import silhouette
 from analytics.tracking.blobs import Blobs, cut_edges, find_blobs
-from analytics.tracking.boxes import area, as_array, clipped, sizes
+from analytics.tracking.boxes import area, as_array, clipped, share_inside, sizes
 from analytics.tracking.edges import free_edges
 from analytics.tracking.necks import cut_at_necks
 from analytics.tracking.rules import Situation
@@ -39,6 +39,7 @@ _SUDDEN_GROWTH = 1.45  # a blob that outgrows its track this fast has met someth
 _SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
 _LEAST_LIKENESS = 0.35
 _AT_REST_S = 2.0
+_AGREEMENT = 0.8  # a blob that is this much the detector's box is the finer outline
 
 
 class Vehicles:
@@ -90,7 +91,8 @@ class Vehicles:
             if index in parts and sharing[parts[index][0]] == 1:
                 outline = _outline(situation, track, fits[index], parts[index])
             track.alone = outline is not None
-            if outlined[index]:
+            if outlined[index] and not (outline and _agrees(outline, fits[index])):
+                track.alone = False
                 _follow(track, fits[index], fits[index])
             elif not outline and _is_overrun(track, fits[index], situation.view.time_s):
                 track.seen, track.crowded = False, True  # behind something, tracked or not
@@ -165,6 +167,10 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
             return None
         track.own_bulk = bulk
     return whole
+
+
+def _agrees(outline: Box, fit: Box) -> bool:
+    return min(share_inside(outline, fit), share_inside(fit, outline)) > _AGREEMENT
 
 
 def _is_overrun(track: Track, fit: Box, time_s: float) -> bool:

@@ -57,6 +57,13 @@ def test_a_thin_zone_can_be_entered():
     assert report("visits", study, "dwell_s") == [8]
 
 
+def test_without_a_calibration_a_near_person_can_enter_the_front_of_a_shallow_zone():
+    shallow = shop(zones=[zone("shelf", 0, -5, 0.8, 5)], calibration=())
+    assert report("visits", study_of_paths(shallow, [path([-1, *[0.15] * 8, -1])]), "dwell_s") == [
+        8
+    ]
+
+
 def test_stop_rate_and_dwell():
     stays = [stay("table", 10, 10 + seconds) for seconds in (2, 3, 4, 5, 8, 12, 20, 95)]
     (row,) = report("zones", study_of_events(SHOP, stays=stays))

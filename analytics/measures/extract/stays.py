@@ -43,12 +43,13 @@ def _through_edge(paths: Paths, rows: Ints, watched_s: Floats) -> Bools:
 
 
 def _band(paths: Paths, zone: Zone) -> Floats:
-    """The usual band, narrowed so that half of a thin zone's width is still inside it."""
+    """The usual band, narrowed so that half or more of a thin zone's width is still inside it."""
     corners = on_ground(zone.polygon_px, paths.plane)
     if len(corners) < 3:
         return BAND_M * paths.metre
     radius = shapely.maximum_inscribed_circle(shapely.Polygon(corners - corners[0])).length
-    return np.minimum(BAND_M * paths.metre, float(radius) / 2)
+    # The floor is foreshortened, so a band from someone's height is too wide up the picture.
+    return np.minimum(BAND_M * paths.metre, float(radius) / (2 if paths.plane else 4))
 
 
 def _entries_and_exits(paths: Paths, depth: Floats, band: Floats) -> tuple[Ints, Ints]:
