@@ -34,6 +34,7 @@ __all__ = ["FOREGROUND", "SHADOW", "Change", "ChangeDetector"]
 
 # At this pace, still foreground that no track protects becomes background in about 25 s.
 SLOW_PACE = 24
+LEARN_EVERY_S = 0.24  # more often only means narrower bands of the mixture at a time
 # How often a lost view is searched for, and other spells are tried.
 RETRY_S = 0.5
 # A view that is not recognised is still analysed if this share of it has the floor's colour.
@@ -87,6 +88,7 @@ class ChangeDetector:
         self._adopt(min(spells, key=lambda spell: spell.seconds_from(start_s)), start_s)
         self._shift_px, self._exposure, self._agreement = STILL, Exposure(), 1.0
         self._time_s, self._retried_s, self._seen_s = start_s, -math.inf, -math.inf
+        self._learned_s = -math.inf
         self._state: CoverageState = "analysed"
         # The latest frame and its mask, in the background's view and light.
         self._yuv = self._background.floor.copy()
@@ -127,8 +129,9 @@ class ChangeDetector:
 
     def learn(self, protected_boxes: Floats) -> None:
         """Learn the latest frame, but not the foreground inside the (n, 4) boxes."""
-        if self._state != "analysed":
+        if self._state != "analysed" or self._time_s - self._learned_s < LEARN_EVERY_S:
             return
+        self._learned_s = self._time_s
         covered = grown(foreground_of(self._mask), WIDE_SQUARE)
         slow = covered & ~self._background.restless
         pace = (slow & SLOW_PACE) | (~slow & FULL_PACE)

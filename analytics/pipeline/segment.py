@@ -31,8 +31,8 @@ from analytics.video.resample import whole
 Preview: TypeAlias = Callable[[], tuple[Image, Floats]]
 OnProgress: TypeAlias = Callable[[float, Preview], None]
 
-ANALYSIS_RATE_HZ = {"traffic": 7.5, "retail": 8.5}
-_OUTLINE_EVERY_S = {"traffic": 0.22, "retail": 0.45}
+ANALYSIS_RATE_HZ = {"traffic": 7.0, "retail": 8.5}
+_OUTLINE_EVERY_S = {"traffic": 0.35, "retail": 0.45}
 _OUTLINE_EVERY_EXTENTS = {"traffic": 0.15, "retail": 1.0}  # a speed rests on many outlines
 _SMALLEST_OUTLINED_PX = 14  # working pixels of extent
 

@@ -23,7 +23,7 @@ from analytics.model.errors import InputError
 from analytics.model.frame import Frame
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings, Kind
-from analytics.pipeline.working_size import coarse_size, shows_large_vehicles, usual_size
+from analytics.pipeline.working_size import coarse_size, shows_large_vehicles_apart, usual_size
 from analytics.video.reader import sparse_frames
 
 # A long recording is surveyed in stretches, since the sun's shadows and the furniture move.
@@ -114,7 +114,7 @@ def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey
     """At the smallest working size that the objects allow."""
     if coarse := coarse_size(recording.size_px, settings.kind):
         survey = survey_at(coarse, recording, settings.kind)
-        if shows_large_vehicles(survey.sample_masks):
+        if shows_large_vehicles_apart(survey.sample_masks):
             return survey
     return survey_at(usual_size(recording.size_px), recording, settings.kind)
 

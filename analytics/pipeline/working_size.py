@@ -16,6 +16,8 @@ COARSE_PIXELS = 320 * 180
 WHOLE_REDUCTION_SLACK = 0.16
 # Beside a car of this extent, a pedestrian still has enough pixels to be tracked.
 LARGE_VEHICLE_PX = 28
+# With more of the picture in the foreground, the gaps between vehicles need every pixel.
+DENSE_SHARE = 0.07
 
 
 def usual_size(source: Size) -> Size:
@@ -29,8 +31,10 @@ def coarse_size(source: Size, kind: Kind) -> Size | None:
     return _reduced(source, COARSE_PIXELS)
 
 
-def shows_large_vehicles(masks: Image) -> bool:
-    """Whether a quarter of the solid foreground is in large blobs. False if there is none."""
+def shows_large_vehicles_apart(masks: Image) -> bool:
+    """Whether traffic is light, and a quarter of the solid foreground is in large blobs."""
+    if np.median(np.count_nonzero(masks, axis=(1, 2))) > DENSE_SHARE * masks[0].size:
+        return False
     extents_px = extents(np.vstack([solid_blobs(mask).boxes for mask in masks]))
     return bool(np.sum(extents_px[extents_px >= LARGE_VEHICLE_PX] ** 2) > np.sum(extents_px**2) / 4)
 

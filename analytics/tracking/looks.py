@@ -15,6 +15,10 @@ _LEAST_SCORE = 0.45
 _MOST_PER_FRAME = 6  # bounds the cost in a crowd; the nearest objects come first
 
 
+def _needs_looks(track: Track, time_s: float) -> bool:
+    return not track.alone and (track.crowded or not track.is_vouched_for(time_s))
+
+
 class Looks:
     def __init__(self, tracker: TrackerName, scale: Scale) -> None:
         self._tracker = tracker
@@ -24,7 +28,8 @@ class Looks:
     def sight(self, frame: Frame, tracks: list[Track]) -> dict[Track, tuple[Box, float, Source]]:
         """Where the tracks that were not alone are now, by their looks, and how surely."""
         sightings = {}
-        doubtful = [t for t in tracks if not t.alone and t.extent >= _SMALLEST_EXTENT_PX]
+        needy = [track for track in tracks if _needs_looks(track, frame.time_s)]
+        doubtful = [track for track in needy if track.extent >= _SMALLEST_EXTENT_PX]
         for track in doubtful[:_MOST_PER_FRAME]:
             if track.looks is None:
                 self._start(track)
@@ -41,7 +46,7 @@ class Looks:
             if found and found.score >= _LEAST_SCORE:
                 sightings[track] = (self._scale.to_working(found.box_px), found.score, found.source)
         for track in tracks:
-            if track.alone:
+            if track not in needy:
                 track.looks = None  # to be learned afresh when it is next needed
         self._previous = frame
         return sightings

@@ -1,6 +1,5 @@
 """People: nearly one size and one shape, so a merged blob can be read as several of them."""
 
-from dataclasses import astuple
 from math import isnan
 
 import cv2
@@ -199,7 +198,7 @@ def _people_in(
             rows = slice(max(round(box.top) - top, 0), max(round(box.bottom) - top, 0))
             patch = worth[rows, max(round(box.left) - left, 0) : max(round(box.right) - left, 0)]
             np.minimum(patch, 0, out=patch)
-        score, box = best_figure(worth, (left, top), middles, astuple(sizes), _BIRTH_SCORE)
+        score, box = best_figure(worth, (left, top), middles, sizes, _BIRTH_SCORE)
         if score < _BIRTH_SCORE:
             break
         found.append(box)

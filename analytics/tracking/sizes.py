@@ -5,8 +5,8 @@ zero at the horizon. Blobs are objects, groups and fragments; the line that most
 belongs to the single objects.
 """
 
-from dataclasses import dataclass
 from math import hypot
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from analytics.tracking.specimens import Specimens, lone_people, solid_blobs
 SMALLEST_HEIGHT_PX = 4.0
 _LEAST_SIGHTINGS = 5
 _MOST_SIGHTINGS = 1500
+_SIGHTINGS_PER_WAITED_S = 200
 _CELL_PX = 6  # sightings alike in place and size count once, so a stayer cannot outvote the rest
 _VOTE_POWER = 0.6  # of the area; a few buses or groups must not outvote the rest
 _USUAL_SLOPE = 0.35  # assumed where the objects all stand on about one row
@@ -34,8 +35,7 @@ _LOW_CAMERA_ODDS = 0.5
 _Sightings = dict[tuple[int, ...], list[float]]  # a box, its vote and its lean, by the box's cell
 
 
-@dataclass(frozen=True, slots=True)
-class SizeModel:
+class SizeModel(NamedTuple):
     per_column: float
     per_row: float
     offset_px: float
@@ -65,6 +65,11 @@ class SizeLearner:
         self._by_detector: _Sightings = {}
         self._fitted_count = self._detected = 0
         self._model: SizeModel | None = None
+
+    @property
+    def wait_s(self) -> float:
+        """Between masks. The more has been seen, the less one more can add."""
+        return max(0.5, len(self._sightings) / _SIGHTINGS_PER_WAITED_S)
 
     def observe(self, mask: Image) -> None:
         if self._detected >= _ENOUGH_DETECTIONS or len(self._sightings) >= _MOST_SIGHTINGS:

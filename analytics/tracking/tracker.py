@@ -29,7 +29,6 @@ _LEAST_LIKENESS = 0.4  # in a crowd, foreground of other colours is someone else
 _CROWDED = 0.06
 _TENTATIVE_S = 0.45
 _WEIGH_EVERY_S = 0.25
-_SIZES_EVERY_S = 0.5
 _GHOST_CHECK_S = 1.0
 _LONGEST_GAP_S = 2.0  # after a longer hole in the footage nothing can be predicted
 
@@ -73,7 +72,7 @@ class Tracker:
         return ended
 
     def _place(self, frame: Frame, view: View, elapsed_s: float) -> Situation:
-        if view.time_s - self._sized_s >= _SIZES_EVERY_S:
+        if view.time_s - self._sized_s >= self._sizes.wait_s:
             self._sized_s = view.time_s
             self._sizes.observe(view.mask)
         sizes, tracks = self._sizes.model(), self.tracks

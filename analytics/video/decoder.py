@@ -28,13 +28,14 @@ _MOST_THREADS = 16  # as FFmpeg advises
 class FileDecoder:
     """Frames are known by their packet's place in the file, so they agree with the index.
 
-    The deblocking filter stays on. Leaving it out saves a fifth of the decoding, but the error
-    builds up between keyframes to ten grey levels and more, and shows as foreground.
+    Without `deblocking`, a tenth of the time is saved, and the edges of blocks build up between
+    keyframes. They show as foreground unless the picture is much reduced.
     """
 
-    def __init__(self, file: VideoFile, *, threads: int = 0) -> None:
+    def __init__(self, file: VideoFile, *, threads: int = 0, deblocking: bool = True) -> None:
         self._file = file
         self._threads = min(threads, _MOST_THREADS)
+        self._deblocking = deblocking
         self._stack = ExitStack()
         self._orientation: Orientation | None = None
         packets = file.packets
@@ -97,6 +98,8 @@ class FileDecoder:
         codec.thread_type = "AUTO"
         large = codec.width * codec.height >= _MIN_THREADED_PIXELS
         codec.thread_count = self._threads if large else 1
+        if not self._deblocking:
+            codec.options = {"skip_loop_filter": "nokey"}
         self._packets = packets_of(self._container, self._stream)
         self._next = 0  # the place of the packet that comes next
 

@@ -26,30 +26,33 @@ from analytics.video.thinning import Thinner
 _QUEUED_PIXELS = 20_000_000
 _MAX_QUEUED_FRAMES = 64
 _MIN_QUEUED_FRAMES = 3
+_BLOCKS_VANISH_AT_REDUCTION = 5
 _STEP_BACK_S = 15.0  # to get clear of damage that lasts to the end
 
 
 class Frames(Iterator[Frame]):
-    """Decodes ahead from the moment it is made, until it is closed or dropped."""
+    """Unless told not to, decodes `ahead` from the moment it is made until closed or dropped."""
 
     def __init__(
         self,
         source: Generator[Frame | Stretch, None, None],
         size_px: Size,
         on_hole: Callable[[Stretch], None] | None = None,
+        *,
+        ahead: bool = True,
     ) -> None:
         depth = min(_QUEUED_PIXELS // (size_px.width * size_px.height), _MAX_QUEUED_FRAMES)
-        self._ahead = Prefetched(source, max(depth, _MIN_QUEUED_FRAMES))
+        self._source = Prefetched(source, max(depth, _MIN_QUEUED_FRAMES)) if ahead else source
         self._on_hole = on_hole
 
     def __next__(self) -> Frame:
-        while isinstance(item := next(self._ahead), Stretch):
+        while isinstance(item := next(self._source), Stretch):
             if self._on_hole:
                 self._on_hole(item)
         return item
 
     def close(self) -> None:
-        self._ahead.close()
+        self._source.close()
 
 
 def read_frames(
@@ -69,7 +72,7 @@ def read_frames(
     """
     first, stop = np.searchsorted(recording.frame_times_s, [start_s - 1e-6, end_s - 1e-6]).tolist()
     source = _in_order(recording, first, stop, working_size, max_rate_hz, threads)
-    return Frames(source, recording.size_px, on_hole)
+    return Frames(source, recording.size_px, on_hole, ahead=threads != 1)
 
 
 def sparse_frames(recording: Recording, count: int, *, working_size: Size | None = None) -> Frames:
@@ -105,6 +108,8 @@ def _in_order(
 ) -> Generator[Frame | Stretch, None, None]:
     times_s = recording.frame_times_s
     thinner = Thinner(times_s, max_rate_hz) if max_rate_hz else None
+    reduction = recording.size_px.width / working_size.width if working_size else 1
+    deblocking = reduction < _BLOCKS_VANISH_AT_REDUCTION
     bounds = [*(file.first_frame for file in recording.files), len(times_s)]
     for file, (base, after) in zip(recording.files, itertools.pairwise(bounds), strict=True):
         low, high = max(first, base) - base, min(stop, after) - base
@@ -112,7 +117,7 @@ def _in_order(
             continue
         watch = DamageWatch(times_s[base:after], file.end_s, low, high)
         needed = partial(_needed, thinner, watch, base, low)
-        with FileDecoder(file, threads=threads) as decoder:
+        with FileDecoder(file, threads=threads, deblocking=deblocking) as decoder:
             for index, picture in decoder.frames(low, high, needed):
                 if watch.is_sound(index, picture) and picture is not None:
                     while watch.holes:

@@ -6,8 +6,8 @@ from analytics.model.arrays import Ints
 from analytics.model.recording import Recording
 
 _ENOUGH_KEYFRAMES = 20
-# About a quarter of a second of decoding: 70 frames of 1080p, or 650 of 360p.
-_BUDGET_PIXELS = 150_000_000
+# About a fifth of a second of decoding: 55 frames of 1080p, or 500 of 360p.
+_BUDGET_PIXELS = 115_000_000
 _LEAST_APART_S = 0.1  # frames any closer show the same
 
 

@@ -8,7 +8,7 @@ from analytics.model.box import Size
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline import survey as survey_module
 from analytics.pipeline.survey import Survey, survey_frames, survey_recording
-from analytics.pipeline.working_size import usual_size
+from analytics.pipeline.working_size import coarse_size, shows_large_vehicles_apart, usual_size
 from analytics.video.index import index_recording
 from analytics.video.still import StillFrame
 from analytics.video.writer import write_video
@@ -101,3 +101,21 @@ def test_tiny_pictures_and_clips_are_surveyed(shape, count):
     picture = cv2.resize(DAY, shape[::-1])
     frames = filmed([picture] * count)
     assert not any(change.mask.any() for change in watch(frames, surveyed(frames)))
+
+
+@pytest.mark.parametrize(
+    ("side_px", "count", "is_enough"),
+    [(40, 2, True), (15, 5, False), (40, 5, False), (40, 0, False)],
+)
+def test_only_large_vehicles_in_light_traffic_are_tracked_coarsely(side_px, count, is_enough):
+    masks = np.zeros((4, 180, 320), np.uint8)
+    for left in range(10, 60 * count, 60):
+        masks[:, 50 : 50 + side_px, left : left + side_px] = 255
+
+    assert shows_large_vehicles_apart(masks) == is_enough
+
+
+def test_people_and_small_files_are_never_tracked_coarsely():
+    assert coarse_size(Size(1920, 1080), "traffic") == (320, 180)
+    assert coarse_size(Size(1920, 1080), "retail") is None
+    assert coarse_size(Size(352, 288), "traffic") is None
