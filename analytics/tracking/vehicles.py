@@ -1,7 +1,7 @@
 """Vehicles: of any size, so a blob to itself gives the outline, and the usual size only advises."""
 
 from collections import Counter, defaultdict
-from math import hypot, isnan
+from math import hypot, inf, isnan
 
 import cv2
 import numpy as np
@@ -37,6 +37,7 @@ _SMALLEST_SHARE = 0.06  # of the usual vehicle's box: a pedestrian
 _ONE_VEHICLE = 1.3  # a box within this many usual ones may hold just one
 _SUDDEN_GROWTH = 1.45  # a blob that outgrows its track this fast has met something else
 _SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
+_LEAP = 2.0
 _LEAST_LIKENESS = 0.35
 _AT_REST_S = 2.0
 _AGREEMENT = 0.8  # a blob that is this much the detector's box is the finer outline
@@ -120,8 +121,14 @@ class Vehicles:
             box
             for box in gather(born, model)
             if area(box) >= max(_LEAST_AREA_PX, _SMALLEST_SHARE * usual_area(model, box))
-            and not any(could_be_one(model, box, other) for other in taken)
+            and not any(_may_own(track, box, model) for track in situation.tracks if track.seen)
         ]
+
+
+def _may_own(track: Track, box: Box, model: SizeModel | None) -> bool:
+    """Whether `box` may be a loose part. A proven vehicle has none that is as large as itself."""
+    is_rival = track.whole_s > SETTLED_S and area(box) > track.extent**2
+    return not is_rival and could_be_one(model, box, track.box)
 
 
 def _far_area(sizes: SizeModel) -> float:
@@ -151,7 +158,9 @@ def _outline(situation: Situation, track: Track, fit: Box, own: list[int]) -> Bo
     whole = assemble(situation, own)
     time_s, size = situation.view.time_s, situation.view.size
     bulk = area(whole) / usual_area(situation.sizes, whole)
-    outgrown = bulk > _ONE_VEHICLE and _grew_suddenly(fit, whole, size)
+    # Where the few vehicles seen were lorries, a car's own size says more than the usual one.
+    own_limit = _LEAP * track.own_bulk if track.whole_s > SETTLED_S else inf
+    outgrown = bulk > min(_ONE_VEHICLE, own_limit) and _grew_suddenly(fit, whole, size)
     if track.whole_s > SETTLED_S and bulk > max(_SLOW_GROWTH * track.own_bulk, _ONE_VEHICLE):
         outgrown = True
     elif not outgrown and not any(cut_edges(whole, size)):

@@ -25,7 +25,7 @@ class Footage:
 
 def write_long_shop(folder):
     """One shopper stands at the bakery across the first cut. Others walk by in each segment."""
-    route = walk_to(walk_in(DURATION_S / 4 - STAY_S / 3), SPOTS["bakery"][1]).wait(STAY_S)
+    route = walk_to(walk_in(DURATION_S / 4 - STAY_S / 4), SPOTS["bakery"][1]).wait(STAY_S)
     actors = [person(walk_out(route).motion(), TOPS[0])]
     for share in (0.1, 0.6, 0.9):
         actors.append(person(Route((0.2, 4), share * DURATION_S).go((10.4, 4)).motion(), TOPS[1]))

@@ -80,7 +80,7 @@ def once(condition, action):
 
 
 def our_processes(module):
-    children = psutil.Process().children(recursive=True)
+    children = psutil.Process().children()
     living = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
     return [child for child in living if module in " ".join(child.cmdline())]
 

@@ -86,7 +86,7 @@ def test_silhouettes_find_their_own_colours_within_one_blob():
 
 def test_the_detector_looks_closely_at_small_objects_and_widely_at_large_ones():
     network = Size(416, 416)
-    regions = candidate_regions(PICTURE, network)
+    regions = candidate_regions(PICTURE)
     small = np.array([[300.0, 40, 312, 60], [330, 50, 342, 70]])
     large = np.array([[10.0, 40, 110, 240], [360, 40, 460, 240]])
 
