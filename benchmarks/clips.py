@@ -20,22 +20,23 @@ def scaled(folder, height_px):
         return clip_video(CLIP), clip_folder(CLIP) / "scene.json"
     video, scene = folder / f"{height_px}p.mp4", folder / f"{height_px}p.json"
     if not scene.exists():
-        _encode(video, height_px)
+        encode(video, height_px)
         scene.write_text(scene_to_json(_scaled_scene(height_px / OWN_HEIGHT_PX)))
     return video, scene
 
 
-def _encode(video, height_px):
+def encode(video, height_px, codec="libx264", frame_count=None):
     with av.open(clip_video(CLIP)) as source, av.open(video, "w") as output:
-        options = {"bf": "0", "preset": "veryfast"}
-        stream = output.add_stream("libx264", source.streams.video[0].average_rate, options)
+        options = {"bf": "0", "preset": "veryfast", "x265-params": "log-level=none"}
+        stream = output.add_stream(codec, source.streams.video[0].average_rate, options)
         stream.width, stream.height = height_px * 16 // 9, height_px
         stream.bit_rate = round(BITS_PER_SECOND_AT_1080P * (height_px / 1080) ** 2)
-        for frame in source.decode(video=0):
+        for frame in islice(source.decode(video=0), frame_count):
             frame = frame.reformat(stream.width, stream.height, interpolation="BICUBIC")
             frame.pict_type = av.video.frame.PictureType.NONE  # the encoder places keyframes
             output.mux(stream.encode(frame))
         output.mux(stream.encode())
+    return video
 
 
 def _scaled_scene(factor):

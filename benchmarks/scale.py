@@ -9,86 +9,40 @@ import argparse
 import subprocess
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
-import av
 import numpy as np
 
 from analytics.api import Workspace
-from analytics.model.box import Size
-from analytics.model.scene_file import read_scene, scene_to_json
 from analytics.storage import jobs
-from analytics.video.index import index_recording
-from analytics.video.reader import read_frames
-from analytics.video.resample import whole
-from analytics.video.writer import write_video
+from benchmarks.clips import looped, scaled
 from benchmarks.commands import GROUNDTRACE, timed
-from benchmarks.reference import clip_folder, clip_video
 from tests.cluster import dask_cluster
 from tests.postgres import running_server, server_programs
 
-CLIP = "highway-overpass"
 PLACEMENT_MINUTES = 12  # four segments
 PARTS = ("length", "length-1080p", "placement")
 
 
-def prepare(folder, height_px=None):
-    """The clip as H.264, at its own size or another, and its scene to match."""
-    recording = index_recording([clip_video(CLIP)])
-    factor = (height_px or recording.size_px.height) / recording.size_px.height
-    size = Size(*(round(side * factor) for side in recording.size_px))
-    pictures = ((f.time_s, f.window(whole(f.size_px), size)) for f in read_frames(recording))
-    write_video(folder / "once.mp4", pictures)
-
-    def moved(points_px):
-        return tuple(map(tuple, ((np.array(points_px) + 0.5) * factor - 0.5).tolist()))
-
-    scene = read_scene(clip_folder(CLIP) / "scene.json")
-    scaled = replace(
-        scene,
-        calibration=tuple(replace(p, image_px=moved([p.image_px])[0]) for p in scene.calibration),
-        lines=tuple(replace(line, points_px=moved(line.points_px)) for line in scene.lines),
-        ignore_px=tuple(map(moved, scene.ignore_px)),
-    )
-    (folder / "scene.json").write_text(scene_to_json(scaled))
-    return size
+def analysis(folder, minutes, height_px):
+    """`analyze`'s arguments for a file of that length."""
+    once, scene = scaled(folder, height_px)
+    video = looped(once, folder / f"{minutes:g} minutes.mp4", duration_s=60 * minutes)
+    return ["analyze", video, "--scene", scene]
 
 
-def looped(folder, minutes):
-    """`analyze`'s arguments for a file of that length. Its packets are copied, not encoded."""
-    once, path = folder / "once.mp4", folder / f"{minutes:g} minutes.mp4"
-    play_s = index_recording([once]).duration_s
-    with av.open(once) as template, av.open(path, "w") as output:
-        stream = output.add_stream_from_template(template.streams.video[0])
-        for start_s in np.arange(0, minutes * 60, play_s):
-            with av.open(once) as source:
-                for packet in source.demux(video=0):
-                    if packet.size:
-                        shift = round(start_s / float(packet.time_base))
-                        packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                        if packet.dts * packet.time_base >= minutes * 60:
-                            break
-                        packet.stream = stream
-                        output.mux(packet)
-    return ["analyze", path, "--scene", folder / "scene.json"]
-
-
-def length(folder, minutes, height_px=None):
-    size = prepare(folder, height_px)
-    timed("analyze", folder / "once.mp4", "--kind", "traffic", "--db", folder / "runs.db")  # warm
-    costs = [timed(*looped(folder, each), "--db", folder / "runs.db") for each in minutes]
+def length(folder, minutes, height_px):
+    db = "--db", folder / "runs.db"
+    timed(*analysis(folder, 0.2, height_px), *db)  # warms the cache of compiled code
+    costs = [timed(*analysis(folder, each, height_px), *db) for each in minutes]
     for each, cost in zip(minutes, costs, strict=True):
-        print(
-            f"{size.height}p, {each:g} min: {cost.seconds:.1f} s, {cost.peak_mb:.0f} MB a process"
-        )
+        print(f"{height_px}p, {each:g} min: {cost.seconds:.1f} s, {cost.peak_mb:.0f} MB a process")
     time_ratio, memory_ratio = np.divide(costs[1], costs[0])
-    print(f"{size.height}p: {time_ratio:.2f}× the time, {memory_ratio:.2f}× the memory", flush=True)
+    print(f"{height_px}p: {time_ratio:.2f}× the time, {memory_ratio:.2f}× the memory", flush=True)
 
 
 def placement(folder, minutes):
-    prepare(folder)
-    analyze, expected = looped(folder, minutes), []
+    analyze, expected = analysis(folder, minutes, 360), []
 
     def compare(label, db, *options):
         cost = timed(*analyze, "--db", db, *options)
@@ -124,7 +78,7 @@ def main():
     parser.add_argument("--minutes", type=float, nargs=2, default=[6, 60])
     arguments = parser.parse_args()
     parts = {
-        "length": lambda folder: length(folder, arguments.minutes),
+        "length": lambda folder: length(folder, arguments.minutes, 360),
         "length-1080p": lambda folder: length(folder, arguments.minutes, 1080),
         "placement": lambda folder: placement(folder, min(PLACEMENT_MINUTES, arguments.minutes[1])),
     }

@@ -1,6 +1,6 @@
 """Speed accuracy, with defaults and no detector: on real roads, and on drawn ones with exact truth.
 
-python -m benchmarks.speeds [--seeds N ...] [--seconds S] [real] [drawn]
+python -m benchmarks.speeds [--seeds N ...] [--seconds S] [real] [drawn] [night]
 """
 
 import argparse
@@ -15,6 +15,7 @@ from analytics.export.tables import table_text
 from analytics.measures.reports import build_report
 from analytics.model.events import Crossings, TrackSummaries
 from analytics.model.scene_file import read_scene
+from analytics.simulation.cases import at_night
 from analytics.simulation.roads import VIEWS, road
 from analytics.simulation.truth import true_crossings
 from benchmarks.reference import clip_folder, clip_video, score
@@ -41,8 +42,7 @@ def real(work):
         show(clip, score("crossings", clip_folder(clip), result))
 
 
-def passages(simulation, work):
-    events = analyse(simulation.write(work / "road.mp4"), simulation.scene).events
+def passages(simulation, events):
     found, tracks, truth = events[Crossings], events[TrackSummaries], true_crossings(simulation)
     classes = dict(zip(tracks.track_id, tracks.object_class, strict=True))
     late_s = np.abs(np.subtract.outer([true.time_s for true in truth], found.time_s))
@@ -73,16 +73,21 @@ def figures(rows):
     }
 
 
-def drawn(work, seeds, duration_s):
+def drawn(work, seeds, duration_s, lit=lambda simulation: simulation):
     """Each seed has its own camera position, sun and traffic. Frame times are uneven."""
     for view in VIEWS:
-        roads = (road(view, seed, duration_s=duration_s, uneven=True) for seed in seeds)
-        show(view, figures([row for simulation in roads for row in passages(simulation, work)]))
+        rows, counted = [], 0
+        for seed in seeds:
+            simulation = lit(road(view, seed, duration_s=duration_s, uneven=True))
+            events = analyse(simulation.write(work / "road.mp4"), simulation.scene).events
+            rows += passages(simulation, events)
+            counted += len(events[Crossings].time_s)
+        show(view, {"counted": counted} | figures(rows))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["real", "drawn"])
+    parser.add_argument("parts", nargs="*", default=["real", "drawn", "night"])
     parser.add_argument("--seeds", nargs="+", type=int, default=range(11, 16))
     parser.add_argument("--seconds", type=float, default=40, help="of each drawn road")
     arguments = parser.parse_args()
@@ -91,6 +96,9 @@ def main():
             real(Path(work))
         if "drawn" in arguments.parts:
             drawn(Path(work), arguments.seeds, arguments.seconds)
+        if "night" in arguments.parts:
+            print("At night:")
+            drawn(Path(work), arguments.seeds, arguments.seconds, at_night)
 
 
 if __name__ == "__main__":

@@ -102,7 +102,11 @@ def five_frames_a_second() -> Simulation:
 
 
 def headlights() -> Simulation:
-    return replace(road(duration_s=15), light=Light(night=True), effects=(effects.Noise(4),))
+    return at_night(road(duration_s=15))
+
+
+def at_night(simulation: Simulation) -> Simulation:
+    return replace(simulation, light=Light(night=True), effects=(effects.Noise(4),))
 
 
 def empty_shop(*nuisances: Effect, duration_s: float = 12) -> Simulation:

@@ -14,6 +14,7 @@ from analytics.tracking.track import Track
 
 WHOLE_SHARE = 0.35  # of the usual vehicle's box: from here on a blob may be a vehicle of its own
 SETTLED_S = 0.5  # long enough for a second vehicle in a blob to show itself
+_PROVEN_S = 1.0  # alone and whole for so long, it is a vehicle, whatever it joins
 _CONVEX = 0.86  # the share of its hull that one vehicle fills
 
 
@@ -91,7 +92,7 @@ def gather(boxes: list[Box], model: SizeModel | None) -> list[Box]:
 
 def is_piece_of(track: Track, other: Track, situation: Situation, blob: int) -> bool:
     """Whether a track is only a piece of a larger one that stands on the same blob."""
-    if other.extent <= track.extent:
+    if other.extent <= track.extent or track.whole_s > _PROVEN_S:
         return False
     box, time_s = track.box, situation.view.time_s
     apart = hypot(track.x.velocity - other.x.velocity, track.y.velocity - other.y.velocity)

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import cv2
 import numpy as np
 import pytest
@@ -11,7 +8,7 @@ from analytics.model.errors import InputError
 from analytics.model.tracks import CLASSES
 from analytics.video.still import StillFrame
 from tests.detection.onnx_files import constant_model
-from tests.needs import need
+from tests.needs import need_yolox
 
 PERSON, BICYCLE, CAR, TRUCK, DOG = 0, 1, 2, 7, 16
 CELLS = 8 * 8 + 4 * 4 + 2 * 2  # of a 64×64 input
@@ -116,10 +113,7 @@ def test_a_file_that_is_no_model_is_refused_quietly(tmp_path, content, capfd):
 
 
 def test_yolox_nano_finds_a_drawn_person_wherever_the_region_lies():
-    beside = Path(__file__).parents[3] / "shared"
-    path = Path(os.environ.get("GROUNDTRACE_REFERENCE_DATA", beside)) / "models/yolox_nano.onnx"
-    need(path.exists(), "Set GROUNDTRACE_REFERENCE_DATA to the folder with models/yolox_nano.onnx")
-    detector, picture = Detector(path), StillFrame(drawn_person())
+    detector, picture = Detector(need_yolox()), StillFrame(drawn_person())
 
     for region in Box(0, 0, 640, 360), Box(250, 60, 520, 330):
         found = detector.detect(picture, region, 0.3)

@@ -3,6 +3,7 @@ import pytest
 
 from analytics.model.tracks import Source
 from analytics.simulation import cases
+from tests.needs import need_yolox
 from tests.tracking.filmed import actors_followed, tracked
 
 ONE_TRACK_EACH = [
@@ -17,7 +18,6 @@ ONE_TRACK_EACH = [
     "road-coloured car",
     "slow and fast",
     "five frames a second",
-    "headlights",
 ]
 
 
@@ -31,6 +31,20 @@ def assert_one_track_each(simulation, samples, least_share=0.6):
 def test_one_object_makes_one_track(case, tmp_path):
     simulation = cases.CASES[case]()
     assert_one_track_each(simulation, tracked(simulation, tmp_path))
+
+
+def test_at_night_pools_of_headlight_make_no_tracks(tmp_path):
+    simulation = cases.headlights()
+    # In the distance a vehicle is only its lamps, so less of its way is followed.
+    assert_one_track_each(simulation, tracked(simulation, tmp_path), least_share=0.3)
+
+
+def test_a_detector_corrects_the_same_tracks(tmp_path):
+    simulation = cases.people_cross()
+    samples = tracked(simulation, tmp_path, detector_path=str(need_yolox()))
+
+    assert_one_track_each(simulation, samples)
+    assert np.mean(samples.source == Source.DETECTOR) > 0.02
 
 
 def test_a_shopper_who_stands_ten_minutes_across_segments_is_one_track_with_no_ghost(tmp_path):
