@@ -18,7 +18,7 @@ TEXTURE_LEVELS, TEXTURE_SHARE = 16, 0.88
 LEAST_ACTIVITY = 3.0
 # mostly at pixels that are never plain,
 LEAST_TEXTURED = 0.65
-# much of it from one sample to the next (someone who stays and then leaves differs once),
+# much of it within a few samples (someone who stays and then leaves differs once),
 LEAST_QUICK = 0.45
 # and at most this share of the difference is left after local averaging.
 MOST_COHERENCE = 0.5
@@ -34,12 +34,13 @@ GUST = np.ones((5, 5), np.uint8)
 def restless_places(lumas: Image) -> Image:
     """(h, w) uint8, 255 where the samples `lumas`, (n, h, w) at half size, are restless."""
     count = len(lumas)
+    soon = max(count // 12, 2)  # with few keyframes, neighbouring samples are a moment apart
     activity, coherent, quick = np.zeros((3, *lumas.shape[1:]), np.float32)
     for index, luma in enumerate(lumas):
         difference = cv2.subtract(luma, lumas[index - count // 3], dtype=cv2.CV_32F)
         activity += np.abs(difference)
         coherent += np.abs(cv2.blur(difference, CANCELLING))
-        quick += cv2.absdiff(luma, lumas[index - 1])
+        quick += cv2.absdiff(luma, lumas[index - soon])
     edges = np.array([cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, SQUARE) for luma in lumas])
     never_plain = (edges > TEXTURE_LEVELS).sum(axis=0, dtype=np.uint16) >= TEXTURE_SHARE * count
     stirring = cv2.blur(activity * never_plain, CANCELLING) > LEAST_ACTIVITY / 2 * count

@@ -1,7 +1,7 @@
 """The change mask of every frame, by the mixture or by a baseline."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -17,7 +17,10 @@ from analytics.model.settings import AnalysisSettings, Kind, MaskMethod
 from analytics.pipeline.passes import TrackingPass
 from analytics.pipeline.survey import Survey, survey_at
 from analytics.pipeline.working_size import usual_size
+from analytics.video.prefetch import Prefetched
 from analytics.video.reader import read_frames
+
+_MASKS_AHEAD = 4
 
 
 def change_masks(
@@ -28,7 +31,7 @@ def change_masks(
     start_s: float = 0.0,
     end_s: float = math.inf,
     survey: Survey | None = None,
-) -> Iterator[tuple[Frame, Image]]:
+) -> Generator[tuple[Frame, Image], None, None]:
     """Each frame with its mask at the working size: 255 foreground, 127 shadow, 0 background.
 
     A `survey` that the caller already has saves `gmm` from making one.
@@ -57,12 +60,14 @@ def write_masks(
     """Write 000001.png and so on at the picture's size, and return how many."""
     folder.mkdir(parents=True, exist_ok=True)
     written = 0
-    for frame, mask in change_masks(recording, method, kind):
-        png = cv2.imencode(".png", enlarged(mask, recording.size_px))[1]
-        (folder / f"{frame.number:06d}.png").write_bytes(png.tobytes())
-        written += 1
-        if on_progress:
-            on_progress(frame.time_s)
+    # Masks are made in a thread of their own, while this one compresses and writes them.
+    with closing(Prefetched(change_masks(recording, method, kind), _MASKS_AHEAD)) as masks:
+        for frame, mask in masks:
+            png = cv2.imencode(".png", enlarged(mask, recording.size_px))[1]
+            (folder / f"{frame.number:06d}.png").write_bytes(png.tobytes())
+            written += 1
+            if on_progress:
+                on_progress(frame.time_s)
     return written
 
 

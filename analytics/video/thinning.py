@@ -16,6 +16,7 @@ _REPEAT_SHARE = 0.1
 _CLEAR_MOTION_PX = 50
 # After this many frames of clear motion with no repeat, the recorder is taken to make none.
 _TRUSTED_FRAMES = 30
+_NEIGHBOURS = 8
 
 
 class Thinner:
@@ -27,8 +28,9 @@ class Thinner:
     def __init__(self, times_s: Floats, max_rate_hz: float) -> None:
         self._times_s = times_s
         self._rate_hz = max_rate_hz
+        self._step_s = float(np.median(np.diff(times_s[:100])))
         # Starting the clock a little early keeps rounded timestamps off its ticks.
-        self._lead_s = float(np.median(np.diff(times_s[:100]))) / 4
+        self._lead_s = self._step_s / 4
         self._kept_s = -1 - 1 / max_rate_hz  # long enough ago for the first frame to be due
         self._previous_rows: Image | None = None
         # The smaller of two, because a keyframe changes many pixels without any motion.
@@ -38,9 +40,12 @@ class Thinner:
 
     def needs(self, index: int) -> bool:
         """Whether to decode a frame that no other depends on. Finding repeats takes them all."""
-        return not self._is_trusted or self._tick(self._times_s[index - 1]) != self._tick(
-            self._times_s[index]
-        )
+        times_s = self._times_s
+        # Where frames are lost, one of their neighbours may be all that shows the damage.
+        around_s = times_s[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS + 1]
+        near_loss = around_s[-1] - around_s[0] > (len(around_s) - 0.5) * self._step_s
+        is_due = self._tick(times_s[index - 1]) != self._tick(times_s[index])
+        return bool(is_due or near_loss or not self._is_trusted)
 
     def keeps(self, index: int, planes: Planes) -> bool:
         """To be asked of every decoded frame, in order."""
