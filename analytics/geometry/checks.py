@@ -75,13 +75,15 @@ def _check_against_plane(scene: Scene, plane: GroundPlane) -> list[str]:
     doubtful = verdict.grade == "poor" or verdict.suspect is not None
     warnings = [f"Check the calibration. {verdict.text}"] if doubtful else []
     hull = shapely.Polygon(plane.hull_px)
+    # No distance is measured in them.
+    staff_areas = [shapely.Polygon(zone.polygon_px) for zone in scene.zones if zone.role == "staff"]
     for label, shape in _shapes(scene):
         if np.isnan(plane.to_ground(shapely.get_coordinates(shape))).all():
             warnings.append(
                 f"{label} lies beyond the calibration's horizon, where nothing has a position. "
                 "Draw it on the ground, or check the calibration."
             )
-        elif not hull.intersects(shape):
+        elif not hull.intersects(shape) and shape not in staff_areas:
             warnings.append(
                 f"{label} lies outside the calibration points, where distances are less certain. "
                 "Add points around it."

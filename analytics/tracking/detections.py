@@ -20,8 +20,8 @@ from analytics.tracking.track import Track
 
 _LOOK_EVERY_S = 0.19
 _WHOLE_EVERY_S = 2.5  # the whole picture, for what stands still and so is not foreground
-_DOUBT_PER_LOOK_S = 1.2  # summed over the tracks
-_ALONE_DOUBT, _PERSON_DOUBT = 0.1, 3.0  # beside 1 for a vehicle in company
+_DOUBT_PER_LOOK_S = 2.0  # summed over the tracks
+_ALONE_DOUBT, _PERSON_DOUBT = 0.15, 6.0  # beside 1 for a vehicle in company
 _FULL_DOUBT_PX = 30  # a smaller vehicle is too far away to give a figure yet
 _LEAST_SCORE, _BIRTH_SCORE = 0.15, 0.4
 _LEAST_OVERLAP = 0.2

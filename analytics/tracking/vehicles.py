@@ -40,6 +40,7 @@ _SLOW_GROWTH = 1.6  # and so has one that creeps this far past its own size
 _LEAP = 2.0
 _LEAST_LIKENESS = 0.35
 _AT_REST_S = 2.0
+_FRESH_DETECTION_S = 0.6
 _AGREEMENT = 0.8  # a blob that is this much the detector's box is the finer outline
 
 
@@ -92,7 +93,8 @@ class Vehicles:
             if index in parts and sharing[parts[index][0]] == 1:
                 outline = _outline(situation, track, fits[index], parts[index])
             track.alone = outline is not None
-            if outlined[index] and not (outline and _agrees(outline, fits[index])):
+            is_stale = situation.view.time_s - track.detected_s > _FRESH_DETECTION_S
+            if outlined[index] and not (outline and (is_stale or _agrees(outline, fits[index]))):
                 track.alone = False
                 _follow(track, fits[index], fits[index])
             elif not outline and _is_overrun(track, fits[index], situation.view.time_s):

@@ -1,0 +1,37 @@
+"""The samples are a new user's first result, and their truth ships beside them."""
+
+import csv
+
+import pytest
+
+
+def analysed(workspace, name):
+    (sample,) = (sample for sample in workspace.samples() if sample.name == name)
+    run = workspace.analyze(sample.video, scene=sample.scene_file)
+    assert run.scene_warnings() == []
+    with sample.video.with_name("truth.csv").open() as file:
+        return run, list(csv.DictReader(file))
+
+
+def in_order(rows, group, time, *columns):
+    rows = sorted(rows, key=lambda row: (row[group], float(row[time])))
+    return [float(row[column]) for row in rows for column in columns]
+
+
+def test_every_vehicle_on_the_road_is_within_2_kmh(workspace):
+    run, truth = analysed(workspace, "road")
+    order = "direction", "time_s", "speed_kmh"
+
+    found = in_order(run.report("crossings").records(), *order)
+
+    assert found == pytest.approx(in_order(truth, *order), abs=2)
+
+
+def test_every_visit_in_the_shop_is_within_2_s(workspace):
+    run, truth = analysed(workspace, "shop")
+    customers = [row for row in truth if row["zone"] != "behind the counter"]
+    order = "zone", "enter_s", "enter_s", "dwell_s"
+
+    found = in_order(run.report("visits").records(), *order)
+
+    assert found == pytest.approx(in_order(customers, *order), abs=2)
