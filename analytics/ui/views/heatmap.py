@@ -10,7 +10,7 @@ from analytics.ui.parts import choose_one
 from analytics.ui.study import revision_of, study_of
 
 _ACTIVITIES: dict[Activity, str] = {"all": "All", "standing": "Standing", "walking": "Moving"}
-_CELL_SIZES_M = (0.1, 0.25, 0.5, 1.0, 2.0)
+_CELL_SIZES_M = (0.25, 0.5, 1.0, 2.0)
 _CELL_SIZES_PX = (8, 16, 32, 64)
 
 
