@@ -22,8 +22,11 @@ THRESHOLD_LEVELS = 25
 class Baseline(Protocol):
     """One picture stands for the background. Pictures are (3, h, w) uint8 YCbCr."""
 
-    def background_for(self, yuv: Image, time_s: float) -> Image:
-        """The background to compare `yuv` with. Frames come in order of time."""
+    def background(self) -> Image:
+        """What the next frame is compared with."""
+
+    def learn(self, yuv: Image, time_s: float) -> None:
+        """Frames come in order of time."""
 
 
 # Each is made from the opening frames and the time between them.
@@ -35,8 +38,8 @@ BASELINES: dict[MaskMethod, Callable[[Sequence[Image], float], Baseline]] = {
 }
 
 
-def baseline_mask(baseline: Baseline, yuv: Image, time_s: float) -> Image:
+def baseline_mask(baseline: Baseline, yuv: Image) -> Image:
     """255 where any channel of the frame is further than the threshold from the background."""
-    planes = zip(yuv, baseline.background_for(yuv, time_s), strict=True)
+    planes = zip(yuv, baseline.background(), strict=True)
     apart = np.max([cv2.absdiff(*pair) for pair in planes], axis=0)
     return np.asarray(cv2.threshold(apart, THRESHOLD_LEVELS, 255, cv2.THRESH_BINARY)[1])

@@ -9,8 +9,10 @@ class PreviousFrame:
     """Finds only the edges of a plain object, and nothing of one that stands still."""
 
     def __init__(self, opening: Sequence[Image], step_s: float) -> None:
-        self._previous: Image | None = None
+        self._previous = opening[0]
 
-    def background_for(self, yuv: Image, time_s: float) -> Image:
-        previous, self._previous = self._previous, yuv
-        return yuv if previous is None else previous
+    def background(self) -> Image:
+        return self._previous
+
+    def learn(self, yuv: Image, time_s: float) -> None:
+        self._previous = yuv

@@ -13,5 +13,8 @@ class OpeningMean:
     def __init__(self, opening: Sequence[Image], step_s: float) -> None:
         self._mean: Image = np.mean(opening, axis=0).round().astype(np.uint8)
 
-    def background_for(self, yuv: Image, time_s: float) -> Image:
+    def background(self) -> Image:
         return self._mean
+
+    def learn(self, yuv: Image, time_s: float) -> None:
+        """It never does."""

@@ -13,8 +13,11 @@ class OpeningMedian:
     def __init__(self, opening: Sequence[Image], step_s: float) -> None:
         self._median = median_picture(opening)
 
-    def background_for(self, yuv: Image, time_s: float) -> Image:
+    def background(self) -> Image:
         return self._median
+
+    def learn(self, yuv: Image, time_s: float) -> None:
+        """It never does."""
 
 
 def median_picture(pictures: Sequence[Image]) -> Image:

@@ -13,12 +13,15 @@ class MovingMedian:
 
     def __init__(self, opening: Sequence[Image], step_s: float) -> None:
         self._latest = deque(opening, maxlen=len(opening))
-        self._median = median_picture(opening)
+        self._median: Image | None = None
         self._step_s, self._sampled_s = step_s, -math.inf
 
-    def background_for(self, yuv: Image, time_s: float) -> Image:
-        median = self._median
+    def background(self) -> Image:
+        if self._median is None:
+            self._median = median_picture(self._latest)
+        return self._median
+
+    def learn(self, yuv: Image, time_s: float) -> None:
         if time_s - self._sampled_s >= self._step_s:
             self._latest.append(yuv)
-            self._median, self._sampled_s = median_picture(self._latest), time_s
-        return median
+            self._median, self._sampled_s = None, time_s

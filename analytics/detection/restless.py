@@ -40,7 +40,7 @@ def restless_places(lumas: Image) -> Image:
         difference = cv2.subtract(luma, lumas[index - count // 3], dtype=cv2.CV_32F)
         activity += np.abs(difference)
         coherent += np.abs(cv2.blur(difference, CANCELLING))
-        quick += cv2.absdiff(luma, lumas[index - soon])
+        quick += cv2.absdiff(luma, lumas[(index - soon) % count])
     edges = np.array([cv2.morphologyEx(luma, cv2.MORPH_GRADIENT, SQUARE) for luma in lumas])
     never_plain = (edges > TEXTURE_LEVELS).sum(axis=0, dtype=np.uint16) >= TEXTURE_SHARE * count
     stirring = cv2.blur(activity * never_plain, CANCELLING) > LEAST_ACTIVITY / 2 * count

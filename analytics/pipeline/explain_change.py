@@ -1,5 +1,6 @@
 """What each method of change detection made of one frame, from a few seconds of footage."""
 
+import math
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -22,6 +23,7 @@ from analytics.video.reader import read_frames
 LEAD_IN_S = WINDOW_FRAMES * WINDOW_STEP_S  # fills the moving median's window
 
 _MAX_RATE_HZ = 30.0
+_TRACKED_EVERY_S = 0.15  # about as in an analysis
 _AFTER_FRAME_S = 1e-4
 
 
@@ -59,16 +61,22 @@ def explain_change(
     baselines = {method: make(opening, WINDOW_STEP_S) for method, make in BASELINES.items()}
     tracking = TrackingPass(survey, AnalysisSettings(kind), start_s)
     rate_hz = _MAX_RATE_HZ if recording.frame_rate_hz > 2 * _MAX_RATE_HZ else None
-    lumas = []
     frames = read_frames(
         recording, working_size=size, start_s=start_s, end_s=end_s, max_rate_hz=rate_hz
     )
     with closing(frames):
-        for frame in frames:
-            masks: dict[MaskMethod, Image] = {"gmm": tracking.step(frame).mask}
-            for method, baseline in baselines.items():
-                masks[method] = baseline_mask(baseline, frame.yuv, frame.time_s)
+        frame, tracked_s = next(frames, None), -math.inf
+        if frame is None:
+            raise InputError(f"The footage is damaged at {time_s:.1f} s. Choose another moment.")
+        lumas = [frame.yuv[0].copy()]
+        for following in frames:
+            if frame.time_s - tracked_s >= _TRACKED_EVERY_S:
+                tracking.step(frame)
+                tracked_s = frame.time_s
+            for baseline in baselines.values():
+                baseline.learn(frame.yuv, frame.time_s)
+            frame = following
             lumas.append(frame.yuv[0].copy())
-    if not lumas:
-        raise InputError(f"The footage is damaged at {time_s:.1f} s. Choose another moment.")
+    masks: dict[MaskMethod, Image] = {"gmm": tracking.step(frame).mask}
+    masks |= {method: baseline_mask(baseline, frame.yuv) for method, baseline in baselines.items()}
     return ChangeExplanation(frame, masks, np.array(lumas), tracking.changes)

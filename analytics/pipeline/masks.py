@@ -47,7 +47,8 @@ def change_masks(
             if method == "gmm":
                 yield frame, tracking.step(frame).mask
             else:
-                yield frame, baseline_mask(baseline, frame.yuv, frame.time_s)
+                yield frame, baseline_mask(baseline, frame.yuv)
+                baseline.learn(frame.yuv, frame.time_s)
 
 
 def write_masks(

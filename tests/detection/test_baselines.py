@@ -11,8 +11,9 @@ def row(*levels):
 
 def last_mask(method, opening, frames):
     baseline = BASELINES[method](opening, 1.0)
-    masks = [baseline_mask(baseline, frame, time_s) for time_s, frame in enumerate(frames)]
-    return (masks[-1][0] // 255).tolist()
+    for time_s, frame in enumerate(frames[:-1]):
+        baseline.learn(frame, time_s)
+    return (baseline_mask(baseline, frames[-1])[0] // 255).tolist()
 
 
 def test_difference_finds_only_the_ends_of_a_plain_object():
