@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from analytics.api.run import Run
+from analytics.jobs.warm_up import load_stage_one
 from analytics.model.arrays import Image
 from analytics.model.box import Box, Point
 from analytics.model.errors import InputError
@@ -85,6 +86,7 @@ def frame_picture(run: Run, time_s: float, *, blur: bool = True) -> bytes:
 def change_at(run: Run, time_s: float) -> ChangeExplanation:
     if (survey := run.survey()) is None:
         raise InputError(f"Run {run.id} has not been surveyed yet. Wait for its analysis to begin.")
+    load_stage_one()
     return explain_change(_recording(run), survey, run.facts().settings.kind, time_s)
 
 

@@ -57,14 +57,14 @@ def explain_change(
     size = survey.working_size
     frame_s = float(recording.frame_times_s[recording.index_at(time_s)])
     start_s, end_s = max(frame_s - LEAD_IN_S, 0), frame_s + _AFTER_FRAME_S
-    opening = opening_frames(recording, size)
-    baselines = {method: make(opening, WINDOW_STEP_S) for method, make in BASELINES.items()}
-    tracking = TrackingPass(survey, AnalysisSettings(kind), start_s)
     rate_hz = _MAX_RATE_HZ if recording.frame_rate_hz > 2 * _MAX_RATE_HZ else None
     frames = read_frames(
         recording, working_size=size, start_s=start_s, end_s=end_s, max_rate_hz=rate_hz
     )
-    with closing(frames):
+    with closing(frames):  # which are decoded meanwhile
+        opening = opening_frames(recording, size)
+        baselines = {method: make(opening, WINDOW_STEP_S) for method, make in BASELINES.items()}
+        tracking = TrackingPass(survey, AnalysisSettings(kind), start_s)
         frame, tracked_s = next(frames, None), -math.inf
         if frame is None:
             raise InputError(f"The footage is damaged at {time_s:.1f} s. Choose another moment.")

@@ -26,13 +26,13 @@ _MAKERS: dict[str, Any] = {
 
 
 def pack_recording(recording: Recording) -> bytes:
-    """A line of JSON, and then the arrays that it names, in NumPy's format."""
+    """A line of JSON, and then the bytes of the flat arrays that it describes."""
     arrays = io.BytesIO()
 
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            np.save(arrays, value, allow_pickle=False)
-            return {"is": "array"}
+            arrays.write(value.tobytes())
+            return {"is": "array", "dtype": value.dtype.str, "bytes": value.nbytes}
         if is_dataclass(value):
             parts = {field.name: plain(getattr(value, field.name)) for field in fields(value)}
             return {"is": type(value).__name__, **parts}
@@ -52,7 +52,9 @@ def unpack_recording(content: bytes) -> Recording:
 
     def make(parts: dict[str, Any]) -> Any:
         kind = parts.pop("is")
-        return np.load(stream) if kind == "array" else _MAKERS[kind](**parts)
+        if kind == "array":
+            return np.frombuffer(stream.read(parts["bytes"]), parts["dtype"])
+        return _MAKERS[kind](**parts)
 
     recording: Recording = json.loads(stream.readline(), object_hook=make)
     return recording

@@ -33,6 +33,14 @@ def mount(name: str, *, key: str, data: dict[str, Any], reports: str | None = No
     return component(key=key, data=data, **callbacks).get(reports)
 
 
+def load_charts_early() -> None:
+    """Have the browser read Plotly's 5 MB while the user reads a page that has no chart."""
+    static = Path(st.__file__).with_name("static")
+    for script in static.glob("static/js/PlotlyChart.*.js"):
+        address = script.relative_to(static).as_posix()
+        st.html(f'<script>import("/{address}")</script>', unsafe_allow_javascript=True)
+
+
 def pick_on_picture(
     picture: bytes,
     size_px: Size,

@@ -5,7 +5,7 @@ import streamlit as st
 from analytics.api import InputError, Run, StorageError
 from analytics.render import theme
 from analytics.ui import navigation, shared, words
-from analytics.ui.components import ASSETS
+from analytics.ui.components import ASSETS, load_charts_early
 from analytics.ui.navigation import GENERAL, OF_A_STUDY, PLACES, Place
 from analytics.ui.parts import empty_state, show_error
 
@@ -31,6 +31,7 @@ def show_app() -> None:
     try:
         if place in GENERAL:
             navigation.view(place)()
+            load_charts_early()
         elif run := _addressed_run():
             _show_heading(run, place)
             navigation.view(place)(run)
