@@ -27,7 +27,7 @@ SAMPLE = np.dtype(
     ]
 )
 _FIELDS = SAMPLE.names or ()
-BATCH_SAMPLES = 200_000  # 14 MB: large enough for array arithmetic to pay, whatever the run's size
+BATCH_SAMPLES = 30_000  # enough for array arithmetic to pay; measuring takes 1 kB or more for each
 
 
 def write_tracks(connection: Connection, run_id: int, tracks: Tracks) -> int:
