@@ -34,8 +34,6 @@ def write_masks(
     on_warning: Callable[[str], None] = warnings.warn,
 ) -> int:
     """Write 000001.png and so on, and return how many. A damaged frame's mask is blank."""
-    import cv2
-
     from analytics.pipeline import masks
 
     check_choice("method", method, get_args(MaskMethod))
@@ -43,9 +41,8 @@ def write_masks(
     folder, reading = Path(folder), _Reading(recording, on_progress)
     try:
         masks.write_masks(recording, folder, method, kind, reading.reached)
-        blank = cv2.imencode(".png", np.zeros(recording.size_px[::-1], np.uint8))[1].tobytes()
         for number in reading.withheld():
-            (folder / f"{number:06}.png").write_bytes(blank)
+            masks.write_mask(folder, number, np.zeros(recording.size_px[::-1], np.uint8))
     except OSError as error:
         raise InputError(
             f"Cannot write masks to {folder}: {error.strerror or error}. "

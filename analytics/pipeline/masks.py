@@ -64,12 +64,15 @@ def write_masks(
     # Masks are made in a thread of their own, while this one compresses and writes them.
     with closing(Prefetched(change_masks(recording, method, kind), _MASKS_AHEAD)) as masks:
         for frame, mask in masks:
-            png = cv2.imencode(".png", enlarged(mask, recording.size_px))[1]
-            (folder / f"{frame.number:06d}.png").write_bytes(png.tobytes())
+            write_mask(folder, frame.number, enlarged(mask, recording.size_px))
             written += 1
             if on_progress:
                 on_progress(frame.time_s)
     return written
+
+
+def write_mask(folder: Path, frame_number: int, mask: Image) -> None:
+    (folder / f"{frame_number:06d}.png").write_bytes(cv2.imencode(".png", mask)[1].tobytes())
 
 
 def enlarged(mask: Image, size: Size) -> Image:

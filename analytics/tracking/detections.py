@@ -81,11 +81,13 @@ class Looker:
             self._looked_s = self._whole_s = time_s
             self._doubt_s = 0.0
             return Box(*self._regions[0].tolist())
-        shown = _shown(situation.tracks, situation)
+        if self._doubt_s < _DOUBT_PER_LOOK_S:
+            return None
         needs = np.array([_need(track, time_s) for track in situation.tracks])
-        if self._doubt_s < _DOUBT_PER_LOOK_S or not (needs > _LOOK_EVERY_S).any():
+        if not (needs > _LOOK_EVERY_S).any():
             return None
         self._looked_s, self._doubt_s = time_s, 0.0
+        shown = _shown(situation.tracks, situation)
         margin = np.tile(0.15 * sizes(shown), 2) * [-1, -1, 1, 1]
         padded = np.clip(shown + margin, 0, np.tile(situation.view.size, 2))
         return regions.best_region(self._regions, padded, needs, network)
