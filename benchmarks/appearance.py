@@ -12,9 +12,9 @@ import numpy as np
 
 from analytics.appearance.registry import make_tracker
 from analytics.export.mot import mot_text
-from analytics.model.scene_file import read_scene
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Source
+from analytics.parsing.scene.file import read_scene
 from analytics.pipeline.stage_one import track_recording
 from analytics.video.index import index_recording
 from benchmarks.reference import clip_folder, clip_video, score

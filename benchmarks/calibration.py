@@ -15,8 +15,8 @@ from analytics.api import Workspace
 from analytics.api.calibrating import fitted
 from analytics.model.events import Crossings
 from analytics.model.scene import Automatic, ControlPoint, KnownLength, Line
-from analytics.model.scene_file import read_scene
 from analytics.model.tracks import Samples, Tracks
+from analytics.parsing.scene.file import read_scene
 from analytics.simulation.any_road import any_road
 from analytics.simulation.effects import Fisheye
 from analytics.simulation.truth import true_crossings

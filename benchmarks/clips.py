@@ -6,7 +6,7 @@ from itertools import cycle, islice
 import av
 import numpy as np
 
-from analytics.model.scene_file import read_scene, scene_to_json
+from analytics.parsing.scene.file import read_scene, scene_to_json
 from benchmarks.reference import clip_folder, clip_video
 
 CLIP = "highway-overpass"

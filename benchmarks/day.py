@@ -17,8 +17,8 @@ import numpy as np
 from analytics.api import Workspace
 from analytics.measures.reports import reports_for
 from analytics.model.coverage import Stretch
-from analytics.model.scene_file import scene_to_json
 from analytics.model.tracks import Samples, Tracks
+from analytics.parsing.scene.file import scene_to_json
 from analytics.storage import runs, trajectories
 from benchmarks.commands import timed
 

@@ -14,10 +14,10 @@ from analytics.export.tables import table_text
 from analytics.measures.events import measure_tracks
 from analytics.measures.reports import build_report
 from analytics.model.scene import Zone
-from analytics.model.scene_file import read_scene
 from analytics.model.settings import AnalysisSettings
 from analytics.model.study import ReportOptions, Study
 from analytics.model.tracks import Samples, Tracks
+from analytics.parsing.scene.file import read_scene
 from analytics.pipeline.stage_one import track_recording
 from analytics.simulation.shops import shop
 from analytics.simulation.truth import true_crossings, true_visits, write_truth

@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from analytics.export.tables import table_text
 from analytics.measures.reports import build_report
 from analytics.model.events import Crossings, TrackSummaries
-from analytics.model.scene_file import read_scene
+from analytics.parsing.scene.file import read_scene
 from analytics.simulation.cases import at_night
 from analytics.simulation.roads import VIEWS, road
 from analytics.simulation.truth import true_crossings

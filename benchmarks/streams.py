@@ -19,7 +19,7 @@ import psutil
 
 from analytics.api import Workspace, detectors
 from analytics.model.bundled import bundled
-from analytics.model.scene_file import parse_scene
+from analytics.parsing.scene.file import parse_scene
 from analytics.video.stream import FILE_S
 from analytics.video.writer import write_video
 from benchmarks.commands import GROUNDTRACE

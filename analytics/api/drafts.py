@@ -12,6 +12,7 @@ from analytics.api import inputs
 from analytics.api.browsing import frame_bgr
 from analytics.api.run import Run
 from analytics.geometry.checks import check_scene
+from analytics.geometry.coordinates import metres_per_unit
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.views import metre_grid
 from analytics.measures.arms import Layout
@@ -20,13 +21,12 @@ from analytics.measures.extract.paths import Paths
 from analytics.measures.extract.soundness import Faults, find_ends
 from analytics.measures.ground.tracks import ground_tracks
 from analytics.measures.periods import ObservedTime
-from analytics.model.coordinates import metres_per_unit
 from analytics.model.coverage import Stretch
 from analytics.model.errors import InputError
 from analytics.model.run import RunFacts
 from analytics.model.scene import Scene
-from analytics.model.scene_file import parse_scene, scene_to_dict, scene_to_json
 from analytics.model.tracks import Tracks
+from analytics.parsing.scene.file import parse_scene, scene_to_dict, scene_to_json
 from analytics.render.canvas import jpeg
 from analytics.render.privacy import obscure
 

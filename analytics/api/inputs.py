@@ -44,7 +44,7 @@ def _expanded(path: Path) -> list[Path]:
 
 def load_scene(scene: Scene | PathLike) -> Scene:
     """The scene exactly as it will read back from storage."""
-    from analytics.model.scene_file import parse_scene, read_scene, scene_to_json
+    from analytics.parsing.scene.file import parse_scene, read_scene, scene_to_json
 
     return (
         parse_scene(scene_to_json(scene)) if isinstance(scene, Scene) else read_scene(Path(scene))

@@ -4,20 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from uuid import UUID
 
 import numpy as np
-from sqlalchemy import Connection, Row
+from sqlalchemy import Row
 
-from analytics import __version__
-from analytics.api import inputs
-from analytics.api.editing import Ledger, measure_edited
+from analytics.api import deleting, inputs
+from analytics.api.editing import Ledger
 from analytics.api.locating import located
+from analytics.api.measuring import finished_row, load_study, measure_again
 from analytics.api.plans import with_stored_plan
-from analytics.api.uploads import delete_folder
+from analytics.api.preview_tracks import some_tracks
+from analytics.api.store import Store, current_facts
 from analytics.jobs import queue
 from analytics.model.arrays import Image
 from analytics.model.camera_fit import CameraFit
@@ -35,7 +34,6 @@ from analytics.model.edits import (
     tracks_of,
 )
 from analytics.model.errors import InputError
-from analytics.model.events import LATER_TABLES, Events, Rows
 from analytics.model.movement import Movement
 from analytics.model.places import Place
 from analytics.model.recipes import Recipes
@@ -45,34 +43,18 @@ from analytics.model.scene import Automatic, Direction, KnownLength, Line, Regio
 from analytics.model.study import ReportOptions, Study
 from analytics.model.table import Table
 from analytics.model.tracks import Samples, Tracks
-from analytics.storage import corrections, events, jobs, runs
-from analytics.storage.database import Database
-from analytics.storage.erasing import erase_run
-from analytics.storage.locks import discard_lock, is_locked
+from analytics.storage import corrections, jobs, runs
 
 if TYPE_CHECKING:
-    from analytics.api.workspace import Workspace
     from analytics.geometry.camera import Camera
     from analytics.measures.summary import Summary
     from analytics.pipeline.survey import Survey
-
-PREVIEW_SEGMENTS = 6  # enough tracks to show where things go, at a cost that ignores the length
-
-
-def current_facts(database: Database, row: Row[Any]) -> RunFacts:
-    if row.state != "running" or is_locked(database, row.id):
-        return runs.facts_of(row, database.uploads_folder)
-    with database.reading() as connection:  # its owner may just have finished it
-        latest = runs.read_run(connection, row.id)
-    facts = runs.facts_of(latest, database.uploads_folder)
-    dead = latest.state == "running" and not is_locked(database, row.id)
-    return replace(facts, state="interrupted") if dead else facts
 
 
 class Run:
     """A handle, from `Workspace`. Every method reads the database afresh."""
 
-    def __init__(self, workspace: "Workspace", run_id: int) -> None:
+    def __init__(self, workspace: Store, run_id: int) -> None:
         self.workspace, self.id = workspace, run_id
         self._database = workspace.database
 
@@ -150,7 +132,7 @@ class Run:
 
     def set_scene(self, scene: Scene | inputs.PathLike, *, fit: CameraFit | None = None) -> None:
         """At any time. A finished run is measured again, with its own `fit` unless one is given."""
-        from analytics.model.scene_file import scene_to_json
+        from analytics.parsing.scene.file import scene_to_json
 
         facts, label, scene = self.facts(), inputs.scene_label(scene), inputs.load_scene(scene)
         inputs.check_scene_fits(scene, facts.settings, facts.size_px, label)
@@ -160,18 +142,7 @@ class Run:
                 runs.update_run(connection, self.id, scene=text)
                 return
         scene = replace(scene, fit=fit) if fit else self.fitted(scene)
-        stored = runs.stored_fit(scene)
-        while True:  # again if the user corrects a track meanwhile
-            edits = self.edits()
-            measured = self._measure(scene, edits)
-            with self._database.writing() as connection:
-                runs.read_run(connection, self.id, lock=True)
-                if corrections.read_edits(connection, self.id) == edits:
-                    events.replace_events(connection, self.id, measured)
-                    runs.update_run(
-                        connection, self.id, scene=text, camera_fit=stored, lacks_signs=None
-                    )
-                    return
+        measure_again(self._database, self.id, scene, text)
 
     def propose_arms(self) -> tuple[Line, ...]:
         """A line across each arm of a junction, from where vehicles come and go. None is stored."""
@@ -180,7 +151,8 @@ class Run:
 
         if (scene := self.scene()).kind != "traffic":
             return ()
-        return propose_arms(ground_tracks(self._some_tracks(300), scene, self.facts().size_px))
+        tracks = some_tracks(self._database, self.id, 300)
+        return propose_arms(ground_tracks(tracks, scene, self.facts().size_px))
 
     def camera(self) -> "Camera":
         """From any frame's pixels to the ground, and back."""
@@ -254,58 +226,13 @@ class Run:
 
     def trajectories(self, limit: int = 300) -> Samples:
         """A spread of tracks to draw. Before the run finishes, those of its finished segments."""
-        return self._some_tracks(limit).samples
-
-    def _some_tracks(self, limit: int) -> Tracks:
-        with self._database.reading() as connection:
-            row = runs.read_run(connection, self.id)
-            if row.state == "finished":
-                track_ids = _spread(list(range(1, row.track_count + 1)), limit)
-                return Ledger(connection, row).read(track_ids)
-            if row.version != __version__:  # its segments are in that release's format
-                return Tracks(Samples.concatenate([]), {})
-            chosen = _spread(jobs.finished_segments(connection, self.id), PREVIEW_SEGMENTS)
-            stored = [jobs.read_segment(connection, self.id, index) for index in chosen]
-        return Tracks(_segment_tracks([result for result in stored if result], limit), {})
+        return some_tracks(self._database, self.id, limit).samples
 
     # Results, of finished runs
 
     def study(self) -> Study:
         """All that reports read. Its event tables are loaded as they are needed."""
-        with self._database.reading() as connection:
-            row = self._finished_row(connection)
-            coverage = runs.read_coverage(connection, self.id)
-            edits = corrections.read_edits(connection, self.id)
-            checks = corrections.read_checks(connection, self.id)
-        recipes = Recipes.of(edits.values())
-        signs = cache(lambda: self._catch_up_on_signs(row, edits))
-
-        def load(kind: type[Rows]) -> Rows:
-            if row.lacks_signs and kind in LATER_TABLES:
-                return signs()[kind]
-            with self._database.reading() as connection:
-                if runs.read_run(connection, self.id).scene != row.scene:
-                    raise InputError(f"The scene of run {self.id} has just changed. Ask again.")
-                if Recipes.of(corrections.read_edits(connection, self.id).values()) != recipes:
-                    raise InputError(f"Run {self.id} has just been corrected. Ask again.")
-                return events.read_events(connection, self.id, kind)
-
-        facts = runs.facts_of(row, self._database.uploads_folder)
-        return Study(
-            run_id=self.id,
-            name=facts.name,
-            size_px=facts.size_px,
-            duration_s=facts.duration_s,
-            scene=runs.scene_of(row),
-            coverage=coverage,
-            events=Events(load),
-            start_time=facts.start_time,
-            corrections=corrections_of(edits.values()),
-            warnings=facts.warnings,
-            edits=edits,
-            checks=checks,
-            has_detector=facts.settings.detector is not None,
-        )
+        return load_study(self._database, self.id)
 
     def report(self, name: str, options: ReportOptions | None = None) -> Table:
         from analytics.measures.reports import build_report, check_options
@@ -334,7 +261,7 @@ class Run:
 
     def coverage(self) -> tuple[Stretch, ...]:
         with self._database.reading() as connection:
-            self._finished_row(connection)
+            finished_row(connection, self.id)
             return runs.read_coverage(connection, self.id)
 
     def track_batches(self) -> Iterator[Tracks]:
@@ -345,13 +272,13 @@ class Run:
 
     def track(self, track_id: int) -> Tracks:
         with self._database.reading() as connection:
-            return Ledger(connection, self._finished_row(connection)).track(int(track_id))
+            return Ledger(connection, finished_row(connection, self.id)).track(int(track_id))
 
     def tracks_between(self, start_s: float, end_s: float) -> Tracks:
         from analytics.storage import mended
 
         with self._database.reading() as connection:
-            recipes = Ledger(connection, self._finished_row(connection)).recipes
+            recipes = Ledger(connection, finished_row(connection, self.id)).recipes
             return mended.read_period(connection, self.id, recipes, start_s, end_s)
 
     # Corrections. Reports follow each at once.
@@ -359,7 +286,7 @@ class Run:
     def edits(self) -> dict[int, Edit]:
         """Every correction, by its number."""
         with self._database.reading() as connection:
-            return Ledger(connection, self._finished_row(connection)).edits
+            return Ledger(connection, finished_row(connection, self.id)).edits
 
     def corrections(self) -> dict[int, Correction]:
         """What has been said with `correct`, by track."""
@@ -442,48 +369,19 @@ class Run:
 
     def cache_folder(self) -> Path:
         """For clips and other things made from the footage, which go when it does."""
-        folder = self._cache_path()
+        folder = self.workspace.cache_of(self.facts())
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(exist_ok=True)
         return folder
 
     def delete_footage(self) -> None:
         """Delete uploaded files and clips, and keep the figures. Other files are never touched."""
-        self._database.check_writable()
-        uploads = self.workspace.uploads
-        own = uploads.holding(self.facts().files)
-        for other in self.workspace.runs():
-            if other.state != "finished" and own & uploads.holding(other.files):
-                raise InputError(
-                    f"Run {other.id} is not finished, and needs this footage. "
-                    "Let it finish, or delete that run."
-                )
-        for other in self.workspace.runs():
-            if other.id == self.id or own & uploads.holding(other.files):
-                Run(self.workspace, other.id)._delete_cache()
-        for upload_id in own:
-            uploads.delete(upload_id)
+        deleting.delete_footage(self.workspace, self.facts())
         self.describe()  # pages that show the footage must refresh
 
     def delete(self) -> None:
         """Delete the run with its figures, and its uploaded files unless another run uses them."""
-        uploads = self.workspace.uploads
-        others = [facts for facts in self.workspace.runs() if facts.id != self.id]
-        in_use = uploads.holding(file for other in others for file in other.files)
-        # Files go first: if this is cut off, the run is still there to be deleted again.
-        self.cancel()
-        self._delete_cache()
-        for upload_id in uploads.holding(self.facts().files) - in_use:
-            uploads.delete(upload_id)
-        erase_run(self._database, self.id)
-        discard_lock(self._database, self.id)
-
-    def _cache_path(self) -> Path:
-        return self.workspace.cache_folder / UUID(self._row().uuid).hex
-
-    def _delete_cache(self) -> None:
-        if (folder := self._cache_path()).exists():
-            delete_folder(folder)
+        deleting.delete_run(self.workspace, self.facts())
 
     def _row(self) -> Row[Any]:
         with self._database.reading() as connection:
@@ -493,20 +391,11 @@ class Run:
         with self._database.reading() as connection:
             return runs.read_asset(connection, self.id, name)
 
-    def _finished_row(self, connection: Connection) -> Row[Any]:
-        row = runs.read_run(connection, self.id)
-        if row.state != "finished":
-            raise InputError(
-                f"Run {self.id} is not finished, so it has no results. "
-                "Wait for it, or analyse the same footage again to resume it."
-            )
-        return row
-
     @contextmanager
     def _editing(self) -> Iterator[Ledger]:
         with self._database.writing() as connection:
             runs.read_run(connection, self.id, lock=True)  # so that corrections take turns
-            yield Ledger(connection, self._finished_row(connection))
+            yield Ledger(connection, finished_row(connection, self.id))
 
     def _new_track(self, edit: Split | MissedCrossing) -> int:
         with self._editing() as ledger:
@@ -519,38 +408,3 @@ class Run:
         lines = {line.name: line for line in self.scene().lines}
         check_names("line", [name], lines)
         return Place.of(lines[name])
-
-    def _measure(self, scene: Scene, edits: Mapping[int, Edit]) -> Events:
-        from analytics.storage import mended
-
-        recipes = Recipes.of(edits.values())
-        batches = mended.track_batches(self._database, self.id, recipes)
-        return measure_edited(batches, recipes, scene, self.facts().size_px, self.coverage())
-
-    def _catch_up_on_signs(self, row: Row[Any], edits: Mapping[int, Edit]) -> Events:
-        """For a run of an earlier release. Its other events stay as they were measured."""
-        measured = self._measure(runs.scene_of(row), edits)
-        if not self._database.is_read_only:
-            with self._database.writing() as connection:
-                if runs.read_run(connection, self.id, lock=True).revision == row.revision:
-                    events.replace_events(connection, self.id, measured, kinds=LATER_TABLES)
-                    runs.update_run(connection, self.id, lacks_signs=None)
-        return measured
-
-
-def _spread(items: list[int], limit: int) -> list[int]:
-    count = min(len(items), limit)
-    return [items[k * len(items) // count] for k in range(count)]
-
-
-def _segment_tracks(results: list[bytes], limit: int) -> Samples:
-    """Numbered afresh, since each segment counts its own."""
-    if not results:
-        return Samples.concatenate([])
-    from analytics.pipeline.segment import SegmentResult
-
-    tracks = [t for result in results for t in SegmentResult.from_bytes(result).samples.by_track()]
-    chosen = [tracks[k] for k in _spread(list(range(len(tracks))), limit)]
-    return Samples.concatenate(
-        [replace(track, track_id=np.full(len(track), k)) for k, track in enumerate(chosen, 1)]
-    )

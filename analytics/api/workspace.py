@@ -1,12 +1,9 @@
-"""A database with its data folder: where runs are made and found."""
+"""Where runs, cameras and sites are made and found."""
 
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from importlib.util import find_spec
-from typing import BinaryIO, Self
 
 from analytics.api import inputs
 from analytics.api.cameras.camera import Camera, add_camera, keep_scene, settings_of
@@ -16,45 +13,28 @@ from analytics.api.cameras.sources import Allowed
 from analytics.api.cameras.watching import watching
 from analytics.api.inputs import PathLike, Videos
 from analytics.api.plans import with_stored_plan
-from analytics.api.run import Run, current_facts
+from analytics.api.run import Run
 from analytics.api.samples import SAMPLES, Sample
+from analytics.api.store import Store
 from analytics.api.submission import Submission, prepare
 from analytics.api.tidying import kept_tidy
-from analytics.api.uploads import Uploads
 from analytics.jobs import queue, worker
 from analytics.jobs.claim import claim_run
 from analytics.model.box import Size
 from analytics.model.cameras import CameraFacts, SiteFacts
 from analytics.model.errors import InputError
-from analytics.model.run import Progress, RunFacts, SavedScene
+from analytics.model.run import Progress, SavedScene
 from analytics.model.scene import Scene
 from analytics.model.settings import Kind, TrackerChoice
 from analytics.model.table import Table
 from analytics.storage import cameras, jobs, runs, sites
-from analytics.storage.address import default_address
-from analytics.storage.database import Database
 
 
-class Workspace:
+class Workspace(Store):
     """`db` is a path or an SQLAlchemy URL; by default $GROUNDTRACE_DB, else ./groundtrace.db.
 
     The database is created or migrated here. A workspace may be shared between threads.
     """
-
-    def __init__(self, db: PathLike | None = None) -> None:
-        self.database = Database(os.fspath(db or default_address()))
-        self.data_folder = self.database.data_folder
-        self.cache_folder = self.data_folder / "cache"
-        self.uploads = Uploads(self.database.uploads_folder)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.database.close()
 
     def analyze(
         self,
@@ -136,17 +116,6 @@ class Workspace:
             watching(self),
         ):
             yield
-
-    def scratch_file(self) -> BinaryIO:
-        """It has no name, so it goes when it is closed, or when this process dies."""
-        beside = self.data_folder.parent  # the system's temporary folder may be in memory
-        return tempfile.TemporaryFile(dir=beside if os.access(beside, os.W_OK) else None)
-
-    def runs(self) -> list[RunFacts]:
-        """The newest first. A camera's runs are in its periods, not here."""
-        with self.database.reading() as connection:
-            rows = runs.read_runs(connection)
-        return [current_facts(self.database, row) for row in rows]
 
     def run(self, run_id: int | None = None) -> Run:
         """By default, the newest finished run."""

@@ -27,7 +27,7 @@ def scene(
     db: Db = None,
 ) -> None:
     """Write a run's scene, as a scene file."""
-    from analytics.model.scene_file import scene_to_json
+    from analytics.parsing.scene.file import scene_to_json
 
     with open_workspace(db) as workspace:
         run = workspace.run(run_id)

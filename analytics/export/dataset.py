@@ -15,9 +15,9 @@ from analytics.measures.points import track_points, without_excluded
 from analytics.measures.reports import build_report
 from analytics.model.edits import DiscardSpeed
 from analytics.model.run import RunFacts
-from analytics.model.scene_file import scene_to_json
 from analytics.model.study import Study
 from analytics.model.tracks import Tracks
+from analytics.parsing.scene.file import scene_to_json
 
 # Finer than anything measured. More digits would only double the size of a text file.
 _POINT_DECIMALS = {"time_s": 6, "x_px": 2, "y_px": 2, "x_m": 3, "y_m": 3, "speed_kmh": 2}

@@ -9,12 +9,12 @@ import numpy as np
 import shapely
 
 from analytics.export.dataset import Dataset
+from analytics.geometry.georeference import ToDegrees, is_georeferenced
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import on_ground
 from analytics.measures.ground.tracks import ground_tracks
 from analytics.measures.reports import build_report
 from analytics.model.errors import InputError
-from analytics.model.georeference import ToDegrees, is_georeferenced
 
 _TOLERANCE_M = 0.05  # to which paths are simplified
 _DECIMALS = 8  # a millimetre

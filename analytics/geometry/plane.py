@@ -8,11 +8,11 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from analytics.geometry.coordinates import is_geographic
 from analytics.geometry.homography import MIN_SPREAD, depth, fit_homography, spread, transform
 from analytics.geometry.suspects import find_suspects
 from analytics.model.arrays import Floats
 from analytics.model.camera_fit import FoundGround
-from analytics.model.coordinates import is_geographic
 from analytics.model.errors import InputError
 from analytics.model.lens import NO_DISTORTION, Lens
 from analytics.model.scene import ControlPoint, Scene

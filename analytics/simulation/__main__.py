@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from analytics.model.box import Size
-from analytics.model.scene_file import scene_to_json
+from analytics.parsing.scene.file import scene_to_json
 from analytics.simulation.effects import Clock
 from analytics.simulation.roads import road
 from analytics.simulation.shops import shop

@@ -87,7 +87,7 @@ def update_scene(connection: Connection, scene: Row[Any], **values: object) -> N
 
 def latest_scenes(connection: Connection) -> list[SavedScene]:
     """Of each camera whose picture's size is known."""
-    from analytics.model.scene_file import parse_scene
+    from analytics.parsing.scene.file import parse_scene
 
     query = select(cameras.c.name, camera_scenes).join(cameras)
     rows = connection.execute(query.order_by(cameras.c.name, camera_scenes.c.from_s))

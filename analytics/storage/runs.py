@@ -160,7 +160,7 @@ def scene_of(row: Row[Any]) -> Scene:
     """Until the user gives a scene, a run has an empty one."""
     if row.scene is None:
         return Scene(row.settings["kind"])
-    from analytics.model.scene_file import parse_scene
+    from analytics.parsing.scene.file import parse_scene
 
     fit = fit_of(row.camera_fit)
     return replace(parse_scene(row.scene, f"The scene of run {row.id}"), fit=fit)

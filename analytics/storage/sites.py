@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 from analytics.model.arrays import Floats
 from analytics.model.cameras import SiteFacts
 from analytics.model.opening_hours import OpeningHours
-from analytics.model.receipts import Receipt
+from analytics.model.receipt import Receipt
 from analytics.storage.schema import receipts, sites
 
 

@@ -10,7 +10,7 @@ from pyproj import Geod, Transformer
 from analytics.api import InputError, evidence, exports
 from analytics.cli.main import run as command
 from analytics.model.movement import Movement, Warp
-from analytics.model.scene_file import parse_scene, scene_to_dict, scene_to_json
+from analytics.parsing.scene.file import parse_scene, scene_to_dict, scene_to_json
 from analytics.simulation.any_road import any_road
 from analytics.simulation.truth import true_crossings
 from analytics.storage import plans, runs

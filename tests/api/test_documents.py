@@ -9,7 +9,7 @@ from sqlalchemy import text
 from analytics.api import Workspace
 from analytics.api.samples import Sample
 from analytics.cli import main
-from analytics.model.scene_file import scene_to_json
+from analytics.parsing.scene.file import scene_to_json
 from analytics.storage.schema import metadata
 from tests.storage.filling import fill
 

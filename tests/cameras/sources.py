@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from analytics.api import Run
 from analytics.model.events import EVENT_TABLES
-from analytics.model.scene_file import scene_to_json
 from analytics.model.settings import AnalysisSettings
+from analytics.parsing.scene.file import scene_to_json
 from analytics.storage import events, parts, runs
 from tests.measures.studies import GATE, crossing, shop, study_of_events
 from tests.storage.filling import recording

@@ -15,7 +15,7 @@ from analytics.api.cameras import queueing, watching
 from analytics.cli.main import run as groundtrace
 from analytics.detection.same_view import has_moved
 from analytics.model.box import Size
-from analytics.model.scene_file import scene_to_json
+from analytics.parsing.scene.file import scene_to_json
 from analytics.simulation.motion import Route
 from analytics.simulation.people import TOPS, person
 from analytics.simulation.shops import SPOTS, shop, walk_in, walk_out, walk_to

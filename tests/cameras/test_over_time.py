@@ -11,8 +11,8 @@ from analytics.api import InputError, ReportOptions, Workspace
 from analytics.measures.reports import reports_for
 from analytics.model.opening_hours import OpeningHours
 from analytics.model.plan import Plan
-from analytics.model.receipts import read_receipts
-from analytics.model.scene_file import parse_scene, scene_to_json
+from analytics.parsing.receipts import read_receipts
+from analytics.parsing.scene.file import parse_scene, scene_to_json
 from tests.cameras.sources import MONDAY, ZONE, add_part, fill_shop
 from tests.measures.studies import (
     GATE,

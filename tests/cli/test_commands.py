@@ -16,7 +16,7 @@ import cv2
 import pytest
 
 from analytics.cli import main
-from analytics.model.scene_file import scene_to_dict, scene_to_json
+from analytics.parsing.scene.file import scene_to_dict, scene_to_json
 from analytics.simulation.roads import road
 from tests.video.clips import tagged
 from tests.video.test_folders import part

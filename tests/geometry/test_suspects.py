@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from analytics.geometry.checks import check_scene
+from analytics.geometry.coordinates import control_points
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.verdict import judge_calibration
-from analytics.model.coordinates import control_points
 from analytics.model.errors import InputError
 from analytics.model.scene import Scene
 from tests.geometry.test_plane import POINTS_M, photograph

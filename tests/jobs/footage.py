@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from analytics.model.box import Size
-from analytics.model.scene_file import scene_to_json
 from analytics.model.tracks import Samples
+from analytics.parsing.scene.file import scene_to_json
 from analytics.pipeline.segments import SEGMENT_S
 from analytics.simulation.motion import Route
 from analytics.simulation.people import TOPS, person

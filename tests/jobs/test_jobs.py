@@ -17,7 +17,7 @@ from analytics.cli import main
 from analytics.jobs import pool, runner
 from analytics.jobs.claim import MAX_ATTEMPTS, claim_run
 from analytics.jobs.worker import work_once
-from analytics.model.scene_file import read_scene
+from analytics.parsing.scene.file import read_scene
 from analytics.pipeline.segments import plan_segments
 from analytics.simulation.roads import road
 from analytics.storage import jobs

@@ -8,7 +8,7 @@ from analytics.measures.arms import Layout
 from analytics.model.classification import parse_factors, parse_groups
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene
-from analytics.model.scene_file import parse_scene, scene_to_json
+from analytics.parsing.scene.file import parse_scene, scene_to_json
 from analytics.simulation.camera import Camera
 from tests.measures.studies import line, path, report, road, study_of_paths
 from tests.measures.test_volumes import JUNCTION, drive

@@ -10,7 +10,7 @@ import pytest
 
 from analytics.model.box import Size
 from analytics.model.bundled import bundled
-from analytics.model.scene_file import read_scene
+from analytics.parsing.scene.file import read_scene
 from analytics.simulation import cases, props
 from analytics.simulation.__main__ import sample_road, sample_shop
 from analytics.simulation.camera import Camera

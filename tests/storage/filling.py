@@ -11,7 +11,7 @@ from analytics.model.coverage import Stretch
 from analytics.model.edits import Relabel
 from analytics.model.events import EVENT_TABLES, Events
 from analytics.model.places import Place
-from analytics.model.receipts import Receipt
+from analytics.model.receipt import Receipt
 from analytics.model.recording import Packets, Recording, VideoFile
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Samples, Tracks

@@ -16,9 +16,9 @@ from analytics.export.mot import boxes_in_every_frame
 from analytics.measures.events import measure_tracks
 from analytics.model.events import Crossings, Stays, TrackSummaries
 from analytics.model.scene import Line
-from analytics.model.scene_file import read_scene
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import MOTOR_CLASSES
+from analytics.parsing.scene.file import read_scene
 from analytics.pipeline.stage_one import track_recording
 from analytics.tracking.boxes import overlaps
 from analytics.video.index import index_recording

@@ -25,8 +25,8 @@ from analytics.model.coverage import CoverageState, Stretch
 from analytics.model.edits import Edit, corrections_of, tracks_of
 from analytics.model.events import Events
 from analytics.model.recording import looks_motion_triggered
-from analytics.model.scene_file import parse_scene
 from analytics.model.study import Series, Study, as_observed
+from analytics.parsing.scene.file import parse_scene
 from analytics.storage import corrections, parts, runs, schema
 
 if TYPE_CHECKING:

@@ -86,7 +86,7 @@ class Camera:
     ) -> None:
         """For the footage from `since` on, which is measured again; by default, for all of it."""
         from analytics.api.cameras.settling import settle
-        from analytics.model.scene_file import scene_to_json
+        from analytics.parsing.scene.file import scene_to_json
 
         label, scene, old = inputs.scene_label(scene), inputs.load_scene(scene), self.scene()
         from_s = max(moment_s(since, ZoneInfo(self.facts().time_zone or "UTC")), 0) if since else 0
@@ -208,7 +208,7 @@ def add_camera(
     site: str | None,
 ) -> Camera:
     """A kept scene of that name becomes this camera."""
-    from analytics.model.scene_file import scene_to_json
+    from analytics.parsing.scene.file import scene_to_json
 
     name, database, text = inputs.clean_name(name), workspace.database, None
     if not (values.get("folder") or values.get("stream")):
@@ -233,7 +233,7 @@ def add_camera(
 
 def keep_scene(workspace: "Workspace", name: str, scene: Scene, size_px: Size) -> None:
     """A camera that has a source gets it from now on."""
-    from analytics.model.scene_file import scene_to_json
+    from analytics.parsing.scene.file import scene_to_json
 
     with workspace.database.writing() as connection:
         kept = cameras.find_camera(connection, name)
@@ -310,6 +310,6 @@ def _facts(connection: Connection, camera_id: int) -> CameraFacts:
 
 
 def _scene(connection: Connection, camera_id: int) -> Scene:
-    from analytics.model.scene_file import parse_scene
+    from analytics.parsing.scene.file import parse_scene
 
     return parse_scene(cameras.scene_at(connection, camera_id, _FOR_EVER_S).scene)

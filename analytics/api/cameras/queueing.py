@@ -18,8 +18,8 @@ from zoneinfo import ZoneInfo
 from analytics.api import detectors, inputs
 from analytics.model.cameras import CameraFacts, CameraFile
 from analytics.model.errors import InputError
-from analytics.model.scene_file import parse_scene
 from analytics.model.settings import DetectorModel
+from analytics.parsing.scene.file import parse_scene
 from analytics.storage import cameras, jobs, parts, runs, schema
 from analytics.storage.database import Database
 from analytics.storage.parts import Reach

@@ -11,7 +11,7 @@ from analytics.api.run import Run
 from analytics.detection.same_view import has_moved
 from analytics.measures.series.spans import painted
 from analytics.model.arrays import Floats
-from analytics.model.scene_file import parse_scene
+from analytics.parsing.scene.file import parse_scene
 from analytics.storage import cameras, parts, runs
 from analytics.storage.parts import Reach
 from analytics.tracking.boxes import overlaps

@@ -12,9 +12,9 @@ from analytics.api.cameras.period import Day, Period
 from analytics.api.cameras.sources import Allowed, checked_folder
 from analytics.model.cameras import CameraFacts, SiteFacts
 from analytics.model.errors import InputError, check_choice
-from analytics.model.receipts import MAX_BYTES, DateOrder, read_receipts
 from analytics.model.study import ReportOptions
 from analytics.model.table import Table
+from analytics.parsing.receipts import MAX_BYTES, DateOrder, read_receipts
 from analytics.storage import cameras, parts, sites
 
 if TYPE_CHECKING:

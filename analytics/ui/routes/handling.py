@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from analytics.api import InputError, Run, StorageError
-from analytics.model.scene_file import MAX_SCENE_BYTES
+from analytics.parsing.scene.file import MAX_SCENE_BYTES
 from analytics.ui import shared
 
 Handler = Callable[[Request], Awaitable[Response]]

@@ -10,9 +10,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from analytics.api import InputError, Run, drafts, evidence, plans
-from analytics.model.coordinates_columns import Meaning, propose, read_coordinates
-from analytics.model.coordinates_table import read_table
-from analytics.model.scene_file import parse_scene, scene_to_json
+from analytics.parsing.coordinates.columns import Meaning, propose, read_coordinates
+from analytics.parsing.coordinates.table import read_table
+from analytics.parsing.scene.file import parse_scene, scene_to_json
+from analytics.ui import shared
 from analytics.ui.routes.handling import parameter, run_route, run_url
 
 _saving = threading.Lock()
@@ -23,7 +24,7 @@ def kept_scene_names(run: Run) -> list[str]:
     facts = run.facts()
     return [
         kept.name
-        for kept in run.workspace.saved_scenes()
+        for kept in shared.workspace().saved_scenes()
         if (kept.scene.kind, kept.size_px) == (facts.settings.kind, facts.size_px)
     ]
 
@@ -127,7 +128,7 @@ def _about_pasted_cells() -> Iterator[None]:
 
 def _kept(run: Run, request: Request, _body: bytes) -> Response:
     name = parameter(request, "name", str)
-    for kept in run.workspace.saved_scenes():
+    for kept in shared.workspace().saved_scenes():
         if kept.name == name:
             return JSONResponse(drafts.draft_from_scene(run.facts(), kept.scene, name))
     raise InputError(f"No scene is kept as {name} any more. Reload the page.")
@@ -135,15 +136,15 @@ def _kept(run: Run, request: Request, _body: bytes) -> Response:
 
 def _keep(run: Run, request: Request, body: bytes) -> Response:
     facts, name = run.facts(), " ".join(parameter(request, "name", str).split())
-    taken = {kept.name for kept in run.workspace.saved_scenes()} - set(kept_scene_names(run))
+    taken = {kept.name for kept in shared.workspace().saved_scenes()} - set(kept_scene_names(run))
     if name in taken:
         raise InputError(f"Another camera’s scene is kept as {name}. Give this one its own name.")
-    run.workspace.save_scene(name, drafts.checked_scene(facts, _draft(body)), facts.size_px)
+    shared.workspace().save_scene(name, drafts.checked_scene(facts, _draft(body)), facts.size_px)
     return JSONResponse(kept_scene_names(run))
 
 
 def _forget(run: Run, request: Request, _body: bytes) -> Response:
-    run.workspace.delete_saved_scene(parameter(request, "name", str))
+    shared.workspace().delete_saved_scene(parameter(request, "name", str))
     return JSONResponse(kept_scene_names(run))
 
 

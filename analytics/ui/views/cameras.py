@@ -12,10 +12,10 @@ from analytics.api.cameras.status import backlog_text
 from analytics.measures.selection import Selection
 from analytics.measures.trust.verdict import Judge
 from analytics.model.cameras import CameraFacts, CameraStatus, SiteFacts
-from analytics.model.receipts import DateOrder
 from analytics.model.scene import Scene
-from analytics.model.scene_file import parse_scene
 from analytics.model.trust import Verdict
+from analytics.parsing.receipts import DateOrder
+from analytics.parsing.scene.file import parse_scene
 from analytics.ui import navigation, parts, shared, tables
 from analytics.ui.study import REVISIONS
 from analytics.ui.words import plain

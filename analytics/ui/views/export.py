@@ -6,9 +6,9 @@ import streamlit as st
 
 from analytics.api import InputError, ReportOptions, Run, StorageError, exports
 from analytics.export.study import TEMPLATES, choose_sections, documents_for, section_titles
+from analytics.geometry.georeference import is_georeferenced
 from analytics.measures.reports import JUNCTION
 from analytics.model.cover import COVER_LABELS
-from analytics.model.georeference import is_georeferenced
 from analytics.model.scene import Scene
 from analytics.storage.address import parse_address, shown_address
 from analytics.ui.filters import choose_filters

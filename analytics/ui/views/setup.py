@@ -3,7 +3,7 @@
 import streamlit as st
 
 from analytics.api import Run, drafts
-from analytics.model.scene_file import scene_to_dict
+from analytics.parsing.scene.file import scene_to_dict
 from analytics.ui import navigation
 from analytics.ui.components import mount
 from analytics.ui.progress import show_progress

@@ -3,8 +3,7 @@
 import math
 from typing import Any
 
-from analytics.model.box import Point
-from analytics.model.coordinates import (
+from analytics.geometry.coordinates import (
     as_given,
     control_points,
     is_geographic,
@@ -12,11 +11,12 @@ from analytics.model.coordinates import (
     rectangle_points,
     to_metres,
 )
+from analytics.geometry.georeference import is_web_mercator
+from analytics.model.box import Point
 from analytics.model.errors import InputError
-from analytics.model.georeference import is_web_mercator
 from analytics.model.plan import Plan
 from analytics.model.scene import Automatic, ControlPoint, GroundUnit, KnownLength, Scene
-from analytics.model.scene_schema import CalibrationEntry, PlanEntry
+from analytics.parsing.scene.schema import CalibrationEntry, PlanEntry
 
 MIN_CONTROL_POINTS = 4
 MIN_APART_PX = 5.0  # the ends of a known length, or a plan's two marks

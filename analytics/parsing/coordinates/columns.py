@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from analytics.geometry.coordinates import METRES_PER_FOOT
 from analytics.model.box import Point
-from analytics.model.coordinates import METRES_PER_FOOT
-from analytics.model.coordinates_header import (
+from analytics.model.errors import InputError
+from analytics.model.scene import GroundUnit
+from analytics.parsing.coordinates.header import (
     LengthUnit,
     Role,
     counts_west_or_south,
     proposed_role,
     stated_units,
 )
-from analytics.model.coordinates_numbers import compass_of, is_number, read_numbers
-from analytics.model.coordinates_table import PastedTable
-from analytics.model.errors import InputError
-from analytics.model.scene import GroundUnit
+from analytics.parsing.coordinates.numbers import compass_of, is_number, read_numbers
+from analytics.parsing.coordinates.table import PastedTable
 
 _PIXELS: tuple[Role, ...] = ("pixel x", "pixel y")
 _LENGTHS: tuple[Role, ...] = ("x", "y")

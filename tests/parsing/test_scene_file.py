@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene, Zone
-from analytics.model.scene_file import MAX_SCENE_BYTES, parse_scene, read_scene, scene_to_json
+from analytics.parsing.scene.file import MAX_SCENE_BYTES, parse_scene, read_scene, scene_to_json
 
 CORNERS = [[10, 90], [90, 90], [70, 10], [30, 10]]
 FULL = {

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analytics.model.coordinates_columns import Meaning, propose, read_coordinates
-from analytics.model.coordinates_numbers import is_number
-from analytics.model.coordinates_table import read_table
 from analytics.model.errors import InputError
+from analytics.parsing.coordinates.columns import Meaning, propose, read_coordinates
+from analytics.parsing.coordinates.numbers import is_number
+from analytics.parsing.coordinates.table import read_table
 
 GROUND = [(0.5, -2.0), (1203.25, 4.0), (3.0, 12.5)]
 

@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
 from analytics.model.errors import InputError
+from analytics.model.receipt import Receipt
 
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 _Row: TypeAlias = tuple[int, list[str]]  # its line, and its cells
@@ -33,11 +34,6 @@ _CLOCK = re.compile(r"\d:\d\d")
 _OTHER_CLOCK = re.compile(r"(?:^|(?<=\s))(\d\d?)[.h](\d\d)(?:\.([0-5]\d))?(?=\s*([ap]m)?$)", re.I)
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2\d\d")
 _NO_DATE = datetime(1904, 1, 1)
-
-
-class Receipt(NamedTuple):
-    time_s: float  # since 1970
-    number: str  # tells those of one moment apart
 
 
 def read_receipts(content: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> list[Receipt]:

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from analytics.model.coordinates_header import holds_only_units
-from analytics.model.coordinates_numbers import close_up, is_number
 from analytics.model.errors import InputError
-from analytics.model.scene_schema import MAX_CONTROL_POINTS
+from analytics.parsing.coordinates.header import holds_only_units
+from analytics.parsing.coordinates.numbers import close_up, is_number
+from analytics.parsing.scene.schema import MAX_CONTROL_POINTS
 
 MAX_TABLE_BYTES = 200_000
 

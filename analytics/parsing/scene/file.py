@@ -10,11 +10,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from analytics.model.box import Size
-from analytics.model.calibration_entries import calibration_entry, calibration_fields
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene, Zone
-from analytics.model.scene_faults import describe
-from analytics.model.scene_schema import SceneEntry
+from analytics.parsing.scene.calibration import calibration_entry, calibration_fields
+from analytics.parsing.scene.faults import describe
+from analytics.parsing.scene.schema import SceneEntry
 
 MAX_SCENE_BYTES = 2_000_000
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from analytics.model.arrays import Floats
-from analytics.model.coordinates import (
+from analytics.geometry.coordinates import (
     as_given,
     is_geographic,
     local_projection,
     metres_per_unit,
     to_lonlat,
 )
+from analytics.model.arrays import Floats
 from analytics.model.errors import InputError
 from analytics.model.scene import Scene
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, TypeAlias
 
-from analytics.model.coordinates_numbers import compass_of, unit_of
+from analytics.parsing.coordinates.numbers import compass_of, unit_of
 
 Role: TypeAlias = Literal["", "pixel x", "pixel y", "x", "y", "latitude", "longitude"]
 LengthUnit: TypeAlias = Literal["metres", "feet", "centimetres", "millimetres", "yards", "inches"]

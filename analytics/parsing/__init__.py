@@ -1,0 +1,1 @@
+"""What users write or paste, read into values: scene files, coordinates and till receipts."""

@@ -1,0 +1,1 @@
+"""Tables of ground coordinates, as they are pasted from a spreadsheet or a survey."""

@@ -1,0 +1,1 @@
+"""Scene files: their keys, their errors, and reading and writing them."""
