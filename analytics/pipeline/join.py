@@ -1,10 +1,10 @@
 """From segments to whole tracks, holding only those that may still continue."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 import numpy as np
 
+from analytics.measures.series.spans import painted
 from analytics.model.coverage import CoverageState, Stretch
 from analytics.model.movement import Movement
 from analytics.model.recording import Recording
@@ -41,15 +41,7 @@ def merge_movement(parts: Iterable[Movement]) -> Movement:
 
 def merge_coverage(recording: Recording, stretches: Iterable[Stretch]) -> list[Stretch]:
     """The whole recording as consecutive stretches, given those that the segments reported."""
-    holes = [*recording.holes, *stretches]
-    ends_s = (end_s for hole in holes for end_s in (hole.start_s, hole.end_s))
-    cuts_s = np.unique(np.maximum([0.0, recording.duration_s, *ends_s], 0))
-    ranks = np.zeros(len(cuts_s) - 1, int)
-    for hole in holes:
-        inside = slice(*np.searchsorted(cuts_s, [hole.start_s, hole.end_s]))
-        ranks[inside] = np.maximum(ranks[inside], _PRECEDENCE.index(hole.state))
-    changes = [*np.flatnonzero(np.diff(ranks, prepend=-1)), len(ranks)]
-    return [
-        Stretch(float(cuts_s[a]), float(cuts_s[b]), _PRECEDENCE[ranks[a]])
-        for a, b in pairwise(changes)
-    ]
+    holes = sorted([*recording.holes, *stretches], key=lambda hole: _PRECEDENCE.index(hole.state))
+    whole = Stretch(0.0, max([recording.duration_s, *(hole.end_s for hole in holes)]), "analysed")
+    layers = ((max(each.start_s, 0.0), each.end_s, each.state) for each in (whole, *holes))
+    return [Stretch(*span) for span in painted(layers)]
