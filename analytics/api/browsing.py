@@ -35,7 +35,7 @@ def time_choices(study: Study) -> list[float]:
 
 
 def usual_units(scene: Scene) -> Units:
-    """A limit that is whole only in mph was given in mph. Without a limit, the distances decide."""
+    """Imperial if the speed limit is whole only in mph or, with no limit, distances are in feet."""
     if (limit_kmh := scene.speed_limit_kmh) is None:
         given = [scene.automatic] if scene.automatic else scene.calibration
         in_feet = any(each.given_unit == "feet" for each in given)
@@ -102,7 +102,7 @@ def playable_spans(run: Run, start_s: float, end_s: float) -> list[tuple[float, 
 
 @functools.cache
 def sample_picture(sample: Sample) -> bytes:
-    """Sharp, since nobody in it is real."""
+    """A frame of a sample, as JPEG. It is not blurred, since nobody in it is real."""
     from analytics.render.canvas import jpeg
     from analytics.video.index import index_recording
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from analytics.measures.calibration.calibrate import Calibrator
-from analytics.measures.calibration.witnesses import TRACKS_READ
+from analytics.measures.calibration.targets import TRACKS_READ
 from analytics.measures.extract.crossings import find_crossings
 from analytics.measures.extract.paths import Paths
 from analytics.measures.ground.tracks import ground_tracks
@@ -24,7 +24,7 @@ _PASS_M = 8.0  # any length gives the same scale; this one shows well
 
 
 def fitted(database: Database, facts: RunFacts, scene: Scene) -> Scene:
-    """With its camera. Until the run finishes, that rests on the user's own marks alone."""
+    """The scene with its camera fitted. Until the run finishes, no tracks are used for that."""
     if facts.state != "finished" or not (scene.calibration or scene.automatic):
         return Calibrator(Tracks(Samples.concatenate([]), {}), facts.size_px).fitted(scene)
     return _calibrator(database, facts.id, facts.uuid, facts.size_px).fitted(scene)

@@ -9,7 +9,7 @@ from analytics.api.evidence import write_bare_clip
 from analytics.api.run import Run
 from analytics.measures.selection import Selection, check_names
 from analytics.measures.trust import spot_check
-from analytics.measures.trust.spot_check import Span
+from analytics.measures.trust.spot_check import TimeSpan
 from analytics.model.errors import InputError, check_choice
 from analytics.model.places import OPPOSITE, Place
 from analytics.model.study import ReportOptions, Study
@@ -29,15 +29,15 @@ def places(study: Study) -> dict[str, Place]:
 
 
 class SpotCheck:
-    """Of one line or area. `study` spares reading the run again, if it is at hand."""
+    """The spot check of one line or area. Give `study` if it is at hand, to spare reading it."""
 
     def __init__(self, run: Run, name: str, study: Study | None = None) -> None:
         self._run, self._study = run, study or run.study()
         check_names("place to check", [name], known := places(self._study))
         self.place = known[name]
 
-    def next_stretches(self, count: int = 1) -> list[Span]:
-        """The same until they are counted, so that nobody can pick easy ones. Few at the end."""
+    def next_stretches(self, count: int = 1) -> list[TimeSpan]:
+        """The stretches to count next. They stay until counted, so nobody can pick easy ones."""
         run, spans_s = self._run, spot_check.filmed_spans(self._study)
         if run.missing_files():
             spans_s = [part for span_s in spans_s for part in playable_spans(run, *span_s)]
@@ -45,15 +45,15 @@ class SpotCheck:
         seed = int.from_bytes(hashlib.sha256(key).digest()[:8])
         return spot_check.next_stretches(self._study, self.place, spans_s, seed, count)
 
-    def shown_period(self, stretch_s: Span) -> Span:
+    def shown_period(self, stretch_s: TimeSpan) -> TimeSpan:
         """What its clip covers. People in an area are counted at the clip's end."""
         return spot_check.shown_period(self._study, self.place, stretch_s)
 
-    def write_clip(self, stretch_s: Span, stream: BinaryIO, *, blur: bool = True) -> None:
+    def write_clip(self, stretch_s: TimeSpan, stream: BinaryIO, *, blur: bool = True) -> None:
         write_bare_clip(self._run, stream, self.shown_period(stretch_s), self.place, blur=blur)
 
-    def record_crossings(self, stretch_s: Span, seen: Iterable[Mark], speed: float = 1) -> None:
-        """All that cross in its clip, in the recording's seconds. It played at `speed`."""
+    def record_crossings(self, stretch_s: TimeSpan, seen: Iterable[Mark], speed: float = 1) -> None:
+        """Store all that crossed in a clip, in the recording's seconds. It played at `speed`."""
         if self.place.kind != "line":
             raise InputError(f"Nothing crosses {self.place.label}. Count the people in it.")
         first_s, last_s = self.shown_period(stretch_s)
@@ -72,7 +72,7 @@ class SpotCheck:
         slack_s = spot_check.SLACK_S + spot_check.SLACK_PER_SPEED_S * max(speed - 1, 0)
         self._store(stretch_s, marks, slack_s)
 
-    def record_people(self, stretch_s: Span, count: int) -> None:
+    def record_people(self, stretch_s: TimeSpan, count: int) -> None:
         if self.place.kind == "line":
             raise InputError(f"{self.place.label} is a line. Give the times of its crossings.")
         if not 0 <= count <= MOST_PEOPLE:
@@ -87,7 +87,7 @@ class SpotCheck:
             runs.update_run(connection, self._run.id)
         self._study = self._run.study()
 
-    def _store(self, stretch_s: Span, seen: list[Mark], slack_s: float) -> None:
+    def _store(self, stretch_s: TimeSpan, seen: list[Mark], slack_s: float) -> None:
         study, run = self._study, self._run
         ours = spot_check.OurCount(Selection(study, ReportOptions()), self.place)
         check = Check(self.place, *stretch_s, tuple(seen), ours.during(stretch_s)[0], slack_s)

@@ -113,7 +113,7 @@ def _download(on_progress: Callable[[float], object]) -> DetectorModel:
 
 
 def _cause(error: OSError) -> str:
-    """Never the error's text, which may hold a proxy's password."""
+    """Why a download failed. Never the error's own text, which may hold a proxy's password."""
     with suppress(AttributeError):
         return f"the server answered {error.response.status_code}"  # type: ignore[attr-defined]
     return error.strerror or type(error).__name__

@@ -15,7 +15,7 @@ from analytics.geometry.checks import check_scene
 from analytics.geometry.coordinates import metres_per_unit
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.views import metre_grid
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.measures.calibration.verdict import calibration_verdict
 from analytics.measures.extract.paths import Paths
 from analytics.measures.extract.soundness import Faults, find_ends
@@ -30,15 +30,15 @@ from analytics.parsing.scene.file import parse_scene, scene_to_dict, scene_to_js
 from analytics.render.canvas import jpeg
 from analytics.render.privacy import obscure
 
-Document = dict[str, Any]  # a scene file's content
+Draft = dict[str, Any]  # a scene file's content
 
 _LABEL = "The scene"
 _MOST_PATHS = 300
 _POINTS_PER_PATH = 40  # enough to show a turn
 
 
-def scene_from_draft(facts: RunFacts, draft: Document) -> Scene:
-    """The editor draws; the run supplies the kind, the picture's size and the frame rate."""
+def scene_from_draft(facts: RunFacts, draft: Draft) -> Scene:
+    """The editor's draft as a scene, with the run's kind, picture size and frame rate."""
     given = {
         "kind": facts.settings.kind,
         "picture_size": facts.size_px,
@@ -53,25 +53,25 @@ def _without_files(scene: Scene) -> Scene:
     return scene
 
 
-def checked_scene(facts: RunFacts, draft: Document) -> Scene:
+def checked_scene(facts: RunFacts, draft: Draft) -> Scene:
     scene = scene_from_draft(facts, draft)
     check_scene(scene, facts.size_px)
     return scene
 
 
-def draft_from_scene(facts: RunFacts, scene: Scene, name: str) -> Document:
-    """Refuses a scene that was made for other footage. `name` is what messages call it."""
+def draft_from_scene(facts: RunFacts, scene: Scene, name: str) -> Draft:
+    """A scene as a draft; refused if made for other footage. `name` is what messages call it."""
     inputs.check_scene_fits(replace(scene, plan=None), facts.settings, facts.size_px, f"{name}: ")
     return scene_to_dict(scene)
 
 
 def scene_version(scene: Scene) -> str:
-    """Changes whenever the scene does, so that one tab does not overwrite another's work."""
+    """A digest of the scene, by which one tab avoids overwriting another's work."""
     return hashlib.sha256(scene_to_json(scene).encode()).hexdigest()[:16]
 
 
-def review(run: Run, draft: Document) -> Document:
-    """The calibration is judged apart from the shapes, so that a fault in one hides nothing."""
+def review(run: Run, draft: Draft) -> Draft:
+    """All that the editor shows of a draft. Calibration and shapes are judged apart."""
     facts, calibration, points, fit = run.facts(), None, draft.get("calibration"), None
     try:
         own = {"calibration": points, "ignore": draft.get("ignore")}
@@ -90,9 +90,9 @@ def review(run: Run, draft: Document) -> Document:
     return {"calibration": calibration, "problem": None, "warnings": warnings, **_junction(scene)}
 
 
-def _junction(scene: Scene) -> Document:
+def _junction(scene: Scene) -> Draft:
     """How its movements are named, before the user overrules any."""
-    if not (layout := Layout(scene)).is_junction:
+    if not (layout := JunctionLayout(scene)).is_junction:
         return {}
     arms = [
         {
@@ -107,11 +107,11 @@ def _junction(scene: Scene) -> Document:
     return {"arms": arms}
 
 
-def proposed_arms(run: Run) -> list[Document]:
+def proposed_arms(run: Run) -> list[Draft]:
     return [{"name": line.name, "points": line.points_px} for line in run.propose_arms()]
 
 
-def _judge(facts: RunFacts, scene: Scene) -> Document | None:
+def _judge(facts: RunFacts, scene: Scene) -> Draft | None:
     if scene.automatic and facts.state != "finished":
         return {"grade": "waiting", "text": "The ground is found when the analysis finishes."}
     if (verdict := calibration_verdict(scene)) is None:
@@ -127,7 +127,7 @@ def _judge(facts: RunFacts, scene: Scene) -> Document | None:
     }
 
 
-def length_of_pass(run: Run, draft: Document, track_id: int, speed_kmh: float) -> Document:
+def length_of_pass(run: Run, draft: Draft, track_id: int, speed_kmh: float) -> Draft:
     """An entry of the calibration's `lengths`, in its unit."""
     scene = scene_from_draft(run.facts(), draft)
     length = run.length_of_pass(track_id, speed_kmh, scene)
@@ -135,7 +135,7 @@ def length_of_pass(run: Run, draft: Document, track_id: int, speed_kmh: float) -
     return {"image": length.ends_px, "length": round(length.length_m / unit_m, 3), "kind": "pass"}
 
 
-def guides(run: Run) -> Document:
+def guides(run: Run) -> Draft:
     """Some tracks' ground paths, whether each point is sound, and how many each stands for."""
     facts, samples = run.facts(), run.trajectories(_MOST_PATHS)
     if not len(samples):

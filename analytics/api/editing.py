@@ -44,7 +44,7 @@ def measure_edited(
     return with_users_events(measure_tracks(batches, scene, size_px, coverage), recipes, scene)
 
 
-class Ledger:
+class EditLog:
     """A finished run's edits, within one transaction."""
 
     def __init__(self, connection: Connection, run: Row[Any]) -> None:
@@ -53,7 +53,7 @@ class Ledger:
         self.recipes = Recipes.of(self.edits.values())
 
     def add(self, edit: Edit) -> int:
-        """Returns its number."""
+        """Store an edit, measure its tracks again, and return its number."""
         self._check(edit)
         named = [track_id for each in self.edits.values() for track_id in tracks_of(each)]
         edit = numbered(edit, max([self._run.track_count, *named]) + 1)
@@ -62,7 +62,7 @@ class Ledger:
         return number
 
     def remove(self, number: int) -> dict[int, Edit]:
-        """Returns it, and the later edits that went with it."""
+        """Undo an edit. Returns it, and the later edits that depended on it."""
         if number not in self.edits:
             raise InputError(
                 f"Run {self._run.id} has no such correction to undo. "
@@ -79,7 +79,7 @@ class Ledger:
         return mended.read_tracks(self._connection, self._run.id, self.recipes, list(track_ids))
 
     def track(self, track_id: int) -> Tracks:
-        """One that was added by hand has no samples."""
+        """One track as edited. One that was added by hand has no samples."""
         if len((found := self.read([track_id])).samples) or self.recipes[track_id].missed:
             return found
         run = self._run

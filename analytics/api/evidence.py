@@ -45,7 +45,7 @@ def thumbnail(run: Run) -> bytes | None:
 
 
 def empty_scene_picture(run: Run, *, blur: bool = True) -> bytes:
-    """At the footage's size."""
+    """The empty scene, at the footage's size."""
     return jpeg(_empty_scene(run, blur))
 
 
@@ -57,7 +57,7 @@ def scene_picture(
 
 
 def birds_eye_picture(run: Run, scene: Scene | None = None, *, blur: bool = True) -> bytes | None:
-    """None without a calibration."""
+    """The ground from above. None without a calibration."""
     scene = _fitted(run, scene)
     plane = GroundPlane.of_scene(scene)
     return (
@@ -88,7 +88,7 @@ def heatmap_picture(
     on_plan: bool = False,
     blur: bool = True,
 ) -> bytes:
-    """Over the camera's picture, the bird's-eye view if there is a calibration, or the plan."""
+    """The heatmap, over the camera's picture, the bird's-eye view or the plan."""
     study = run.study()
     grid, backdrop = heat_grid(study, options), _empty_scene(run, blur)
     plan = _plan(run) if on_plan else None
@@ -107,7 +107,7 @@ def compared_heatmaps(
     *,
     from_above: bool = False,
 ) -> tuple[bytes, bytes]:
-    """Per observed hour, on one colour scale."""
+    """Two heatmaps, per observed hour and on one colour scale."""
     *grids, top = compare_heat(before.study(), after.study(), before_options, after_options)
     units = after_options.units
     first, second = (
@@ -180,7 +180,7 @@ def write_bare_clip(
     *,
     blur: bool = True,
 ) -> None:
-    """With no boxes. `blind_at` draws that place, and not even the blur shows what is tracked."""
+    """A clip with no boxes. With `blind_at`, that place is drawn and the blur uses no tracks."""
     scene = run.scene()
     drawn = Scene(
         scene.kind,
@@ -214,7 +214,7 @@ def track_clip(
     blur: bool = True,
     units: Units = "metric",
 ) -> Path:
-    """One track; of a long one, the part around an event's time, or else its beginning."""
+    """A clip of one track. Of a long one, the part around an event's time, or else its start."""
     start_s, end_s = track_period(run, track_id, around_s)
     end_s = min(end_s, start_s + _LONGEST_TRACK_CLIP_S)
     return clip(run, start_s, end_s, track_id, blur=blur, units=units, event_s=around_s)
@@ -227,7 +227,7 @@ def footage_of(
     *,
     blur: bool = True,
 ) -> Footage:
-    """For many pictures or clips of one run, without reading its figures again for each."""
+    """A `Footage` for many pictures or clips of one run, which reads its figures only once."""
     study = run.study()
 
     def read_samples(start_s: float, end_s: float) -> Samples:

@@ -1,4 +1,4 @@
-"""What leaves as a file, or for another database. A failed export leaves nothing behind.
+"""Writing a run to a file or to another database. A failed export leaves nothing behind.
 
 Each format's libraries are imported only when it is asked for.
 """
@@ -46,7 +46,7 @@ def export_data(run: Run | Period, data_format: str, path: Destination) -> None:
 
 
 def export_to_database(run: Run | Period, address: str | Path) -> int:
-    """Returns the run's number there, which differs if another source's run has its own."""
+    """Add the run to another database. Returns its number there, which differs if taken."""
     from analytics.export.to_database import send_to_database
 
     if "://" not in str(address):
@@ -78,7 +78,7 @@ def export_study(
     from analytics.api.evidence import footage_of, plan_picture
     from analytics.export.scenery import Scenery
     from analytics.export.study import choose_document, choose_sections, compose
-    from analytics.render.chart_data import Subject
+    from analytics.render.chart_data import FilteredStudy
     from analytics.render.fonts import missing_letters_warning
 
     _check_format(study_format, STUDY_FORMATS)
@@ -99,8 +99,8 @@ def export_study(
             scenery = Scenery(footage, run.trajectories(), plan_picture(run), with_clips)
         else:
             scenery = scenery_of(run, blur=blur)
-        subject, is_workbook = Subject(study, options), study_format == "xlsx"
-        made = compose(subject, kind, names, letterhead, scenery, is_workbook=is_workbook)
+        filtered, is_workbook = FilteredStudy(study, options), study_format == "xlsx"
+        made = compose(filtered, kind, names, letterhead, scenery, is_workbook=is_workbook)
         write(made, stream)
     texts = [study.name, letterhead.notes, *(text for _, text in letterhead.cover.facts)]
     texts += [f"{line.name}{line.street or ''}" for line in study.scene.lines]
@@ -139,10 +139,10 @@ def export_utdf(
 ) -> list[str]:
     """A junction's volumes, for signal-timing tools. Returns warnings of what is left out."""
     from analytics.export.utdf import write_utdf
-    from analytics.render.chart_data import Subject
+    from analytics.render.chart_data import FilteredStudy
 
     with _opened(run, path) as stream:
-        return write_utdf(Subject(run.study(), options), intersection_id, stream)
+        return write_utdf(FilteredStudy(run.study(), options), intersection_id, stream)
 
 
 def export_violations(

@@ -34,7 +34,7 @@ def video_paths(videos: Videos) -> list[Path]:
 
 
 def _expanded(path: Path) -> list[Path]:
-    """Windows' shells leave * and ? to the program. Brackets are plain, as in recorders' names."""
+    """Expand * and ?, which Windows' shells do not. Brackets are plain, as in recorders' names."""
     if os.path.lexists(path) or not set("*?") & set(str(path)):
         return [path]
     pattern = str(path.relative_to(path.anchor)).replace("[", "[[]")
@@ -155,7 +155,7 @@ def cover_changes(**given: str | None) -> dict[str, str]:
 
 
 def logo_jpeg(logo: PathLike | bytes) -> bytes:
-    """Empty for an empty name or content."""
+    """The logo as JPEG; empty for an empty name or content."""
     if not logo:
         return b""
     if isinstance(logo, bytes):

@@ -57,7 +57,7 @@ def receiving(workspace: Workspace, upload_id: str, name: str) -> Iterator[Binar
 
 
 def received(workspace: Workspace, upload_id: str, stored_names: Collection[str]) -> list[Path]:
-    """Only those named, since the browser may not have heard of every arrival."""
+    """The named files of an upload. Others may have arrived without the browser's knowledge."""
     files = workspace.uploads.folder(upload_id).glob("*")
     return sorted(file for file in files if file.name in stored_names)
 

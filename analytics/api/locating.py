@@ -37,7 +37,7 @@ def _files_in(place: Path) -> Iterator[Path]:
 
 
 def _best_match(source: SourceFile, namesakes: list[Path]) -> SourceFile | None:
-    """Recorders reuse names and sizes from day to day, so the folders' names and the time count."""
+    """The file of the same size that is most alike in folder names and time."""
 
     def likeness(file: SourceFile) -> tuple[int, bool]:
         names = zip(file.path.parts[::-1], source.path.parts[::-1], strict=False)

@@ -95,7 +95,7 @@ def _measure(database: Database, row: Row[Any], scene: Scene, edits: Mapping[int
 
 
 def _catch_up_on_signs(database: Database, row: Row[Any], edits: Mapping[int, Edit]) -> Events:
-    """For a run of an earlier release. Its other events stay as they were measured."""
+    """Measure the tables that an earlier release lacked. The other events stay as they were."""
     measured = _measure(database, row, runs.scene_of(row), edits)
     if not database.is_read_only:
         with database.writing() as connection:

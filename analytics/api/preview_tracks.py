@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from analytics import __version__
-from analytics.api.editing import Ledger
+from analytics.api.editing import EditLog
 from analytics.model.tracks import Samples, Tracks
 from analytics.storage import jobs, runs
 from analytics.storage.database import Database
@@ -14,12 +14,12 @@ PREVIEW_SEGMENTS = 6  # enough tracks to show where things go, at a cost that ig
 
 
 def some_tracks(database: Database, run_id: int, limit: int) -> Tracks:
-    """Before the run finishes, they come from its finished segments."""
+    """Up to `limit` tracks. Before the run finishes, they come from its finished segments."""
     with database.reading() as connection:
         row = runs.read_run(connection, run_id)
         if row.state == "finished":
             track_ids = _spread(list(range(1, row.track_count + 1)), limit)
-            return Ledger(connection, row).read(track_ids)
+            return EditLog(connection, row).read(track_ids)
         if row.version != __version__:  # its segments are in that release's format
             return Tracks(Samples.concatenate([]), {})
         chosen = _spread(jobs.finished_segments(connection, run_id), PREVIEW_SEGMENTS)

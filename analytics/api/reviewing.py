@@ -20,7 +20,7 @@ _PATH_S = 30.0  # drawn on either side of the clip
 
 
 def doubts(run: Run) -> list[Doubt]:
-    """Those that move the figures most come first. `run.apply` takes a repair's `edit`."""
+    """The open doubts, the weightiest first. `run.apply` takes a repair's `edit`."""
     return review_queue(Selection(run.study(), ReportOptions()))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from sqlalchemy import Row
 
 from analytics.api import deleting, inputs
-from analytics.api.editing import Ledger
+from analytics.api.editing import EditLog
 from analytics.api.locating import located
 from analytics.api.measuring import finished_row, load_study, measure_again
 from analytics.api.plans import with_stored_plan
@@ -46,7 +46,7 @@ from analytics.model.tracks import Samples, Tracks
 from analytics.storage import corrections, jobs, runs
 
 if TYPE_CHECKING:
-    from analytics.geometry.camera import Camera
+    from analytics.geometry.camera import CameraModel
     from analytics.measures.summary import Summary
     from analytics.pipeline.survey import Survey
 
@@ -131,7 +131,7 @@ class Run:
         return check_scene(self.scene(), self.facts().size_px)
 
     def set_scene(self, scene: Scene | inputs.PathLike, *, fit: CameraFit | None = None) -> None:
-        """At any time. A finished run is measured again, with its own `fit` unless one is given."""
+        """Replace the scene. A finished run is measured again, and fitted unless `fit` is given."""
         from analytics.parsing.scene.file import scene_to_json
 
         facts, label, scene = self.facts(), inputs.scene_label(scene), inputs.load_scene(scene)
@@ -154,14 +154,14 @@ class Run:
         tracks = some_tracks(self._database, self.id, 300)
         return propose_arms(ground_tracks(tracks, scene, self.facts().size_px))
 
-    def camera(self) -> "Camera":
+    def camera(self) -> "CameraModel":
         """From any frame's pixels to the ground, and back."""
-        from analytics.geometry.camera import Camera
+        from analytics.geometry.camera import CameraModel
         from analytics.geometry.plane import GroundPlane
 
         stored = self._asset("movement")
         movement = Movement.from_bytes(stored) if stored else Movement()
-        return Camera(self.facts().size_px, movement, GroundPlane.of_scene(self.scene()))
+        return CameraModel(self.facts().size_px, movement, GroundPlane.of_scene(self.scene()))
 
     def fitted(self, scene: Scene) -> Scene:
         """Any scene, with the camera that this run's tracks give it. Nothing is stored."""
@@ -272,13 +272,13 @@ class Run:
 
     def track(self, track_id: int) -> Tracks:
         with self._database.reading() as connection:
-            return Ledger(connection, finished_row(connection, self.id)).track(int(track_id))
+            return EditLog(connection, finished_row(connection, self.id)).track(int(track_id))
 
     def tracks_between(self, start_s: float, end_s: float) -> Tracks:
         from analytics.storage import mended
 
         with self._database.reading() as connection:
-            recipes = Ledger(connection, finished_row(connection, self.id)).recipes
+            recipes = EditLog(connection, finished_row(connection, self.id)).recipes
             return mended.read_period(connection, self.id, recipes, start_s, end_s)
 
     # Corrections. Reports follow each at once.
@@ -286,7 +286,7 @@ class Run:
     def edits(self) -> dict[int, Edit]:
         """Every correction, by its number."""
         with self._database.reading() as connection:
-            return Ledger(connection, finished_row(connection, self.id)).edits
+            return EditLog(connection, finished_row(connection, self.id)).edits
 
     def corrections(self) -> dict[int, Correction]:
         """What has been said with `correct`, by track."""
@@ -295,24 +295,24 @@ class Run:
 
     def apply(self, edit: Edit) -> int:
         """Store any correction, such as a doubt's repair, and return its number."""
-        with self._editing() as ledger:
-            return ledger.add(edit)
+        with self._editing() as log:
+            return log.add(edit)
 
     def correct(self, track_id: int, **changes: Any) -> None:
         """Change a track's `excluded`, `object_class` or `staff`."""
         changes = {key: np.asarray(value).item() for key, value in changes.items()}
-        with self._editing() as ledger:
-            ledger.track(track_id := int(track_id))
-            before = corrections_of(ledger.edits.values()).get(track_id, Correction())
+        with self._editing() as log:
+            log.track(track_id := int(track_id))
+            before = corrections_of(log.edits.values()).get(track_id, Correction())
             if replace(before, **changes) != before:
-                ledger.add(Relabel(track_id, changes))
+                log.add(Relabel(track_id, changes))
 
     def join_tracks(self, track_id: int, other_id: int) -> None:
-        """They are one object, which keeps the first number."""
+        """Make two tracks one object, which keeps the first number."""
         self.apply(Join(int(track_id), int(other_id)))
 
     def split_track(self, track_id: int, time_s: float) -> int:
-        """From `time_s` on it is another object, whose number is returned."""
+        """Make the track another object from `time_s` on, and return that one's number."""
         return self._new_track(Split(int(track_id), float(time_s)))
 
     def add_crossing(
@@ -331,19 +331,19 @@ class Run:
         self.apply(OtherArm(int(track_id), self._line(line)))
 
     def discard_speed(self, track_id: int) -> None:
-        """It still counts."""
+        """Leave the track's speed out of the figures. It is still counted."""
         self.apply(DiscardSpeed(int(track_id)))
 
     def undo(self, number: int) -> dict[int, Edit]:
         """Take back one correction. Returns it, with later ones of a track that it had made."""
-        with self._editing() as ledger:
-            return ledger.remove(int(number))
+        with self._editing() as log:
+            return log.remove(int(number))
 
     def undo_correction(self, track_id: int | None = None) -> dict[int, Edit]:
         """Take back the latest correction: that track's, or by default any."""
-        with self._editing() as ledger:
-            own = (n for n, edit in ledger.edits.items() if track_id in (None, *tracks_of(edit)))
-            return ledger.remove(max(own, default=0))
+        with self._editing() as log:
+            own = (n for n, edit in log.edits.items() if track_id in (None, *tracks_of(edit)))
+            return log.remove(max(own, default=0))
 
     # Footage, and deleting
 
@@ -392,15 +392,15 @@ class Run:
             return runs.read_asset(connection, self.id, name)
 
     @contextmanager
-    def _editing(self) -> Iterator[Ledger]:
+    def _editing(self) -> Iterator[EditLog]:
         with self._database.writing() as connection:
             runs.read_run(connection, self.id, lock=True)  # so that corrections take turns
-            yield Ledger(connection, finished_row(connection, self.id))
+            yield EditLog(connection, finished_row(connection, self.id))
 
     def _new_track(self, edit: Split | MissedCrossing) -> int:
-        with self._editing() as ledger:
-            number = ledger.add(edit)
-            return max(tracks_of(ledger.edits[number]))
+        with self._editing() as log:
+            number = log.add(edit)
+            return max(tracks_of(log.edits[number]))
 
     def _line(self, name: str) -> Place:
         from analytics.measures.selection import check_names

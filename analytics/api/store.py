@@ -45,7 +45,7 @@ class Store:
         return self.cache_folder / UUID(facts.uuid).hex
 
     def scratch_file(self) -> BinaryIO:
-        """It has no name, so it goes when it is closed, or when this process dies."""
+        """A temporary file, which goes when it is closed or when this process dies."""
         beside = self.data_folder.parent  # the system's temporary folder may be in memory
         return tempfile.TemporaryFile(dir=beside if os.access(beside, os.W_OK) else None)
 

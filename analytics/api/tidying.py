@@ -1,4 +1,4 @@
-"""Clearing the data folder of what nothing leads to any more."""
+"""Deleting abandoned uploads and old clips from the data folder."""
 
 import threading
 import time
@@ -14,7 +14,7 @@ EVERY_S = 3600
 
 
 def tidy(uploads: Uploads, cache: Path) -> None:
-    """What cannot be deleted now, because it is in use, is tried again next time."""
+    """Delete what is over a day old. What is in use is tried again next time."""
     with suppress(OSError, InputError):
         for upload_id in uploads.abandoned(KEPT_S):
             uploads.discard(upload_id)

@@ -17,7 +17,7 @@ IN_USE_PATIENCE_S = 30.0
 
 
 def delete_folder(folder: Path) -> None:
-    """Windows deletes no open file, and a cancelled analysis takes a moment to close its own."""
+    """Keep trying for a while: Windows deletes no file that a stopping analysis has open."""
     deadline = time.monotonic() + IN_USE_PATIENCE_S
     while folder.exists():
         try:
@@ -94,7 +94,7 @@ class Uploads:
         return sizes_bytes
 
     def move(self, file: Path, upload_id: str) -> None:
-        """Into an upload. If that has the very same file already, it was sent twice."""
+        """Move a file into an upload, unless that has the very same file already."""
         twin = self.folder(upload_id) / file.name
         if not (twin.exists() and filecmp.cmp(file, twin, shallow=False)):
             file.replace(self.path_for(upload_id, file.name))

@@ -173,7 +173,7 @@ class Workspace(Store):
         keep_days: int | None = None,
         allowed: Allowed | None = None,
     ) -> Camera:
-        """Without a `scene`, it takes the one that is kept under its name."""
+        """Add a camera. Without a `scene`, it takes the one that is saved under its name."""
         values = settings_of(folder, rtsp, time_zone, opening_hours, keep_days, allowed)
         return add_camera(self, name, scene, values, site)
 
@@ -213,7 +213,7 @@ class Workspace(Store):
             run.set_scene(submission.scene)
 
     def _forget_if_fruitless(self, run: Run, is_new: bool) -> None:
-        """Input that proves unusable leaves no run, but work that can be resumed is kept."""
+        """Delete a new run whose input proved unusable, unless it has work that can be resumed."""
         with self.database.writing() as connection:
             if is_new and not jobs.finished_segments(connection, run.id):
                 runs.delete_run(connection, run.id)

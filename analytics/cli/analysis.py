@@ -11,10 +11,10 @@ from typer import Argument, Option
 from analytics.cli import console
 from analytics.cli.options import (
     Db,
-    Name,
     NamedRun,
+    NameOption,
     RunNumber,
-    Start,
+    StartOption,
     TimeZone,
     open_workspace,
 )
@@ -50,7 +50,7 @@ def analyze(
     kind: Annotated[
         Kind | None, Option(case_sensitive=False, help="Needed if there is no scene.")
     ] = None,
-    name: Name = None,
+    name: NameOption = None,
     tracker: Annotated[
         TrackerChoice, Option(case_sensitive=False, help="How an object is followed by its looks.")
     ] = "auto",
@@ -58,7 +58,7 @@ def analyze(
         str, Option(metavar="auto|none|MODEL.onnx", help="Auto is the installed one, if any.")
     ] = "auto",
     fps: Annotated[float | None, Option(metavar="N", help="Overrides the files' times.")] = None,
-    start: Start = None,
+    start: StartOption = None,
     time_zone: TimeZone = None,
     workers: Annotated[
         int | None, Option(metavar="N", help="Default: as many as the machine can use.")

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from analytics.cli import console
-from analytics.cli.options import Db, Name, NamedRun, RunNumber, Start, TimeZone, open_workspace
+from analytics.cli.options import (
+    Db,
+    NamedRun,
+    NameOption,
+    RunNumber,
+    StartOption,
+    TimeZone,
+    open_workspace,
+)
 
 if TYPE_CHECKING:
     from analytics.model.run import RunFacts
@@ -31,9 +39,9 @@ def runs(
 
 def describe(
     run_id: RunNumber = None,
-    name: Name = None,
+    name: NameOption = None,
     notes: Annotated[str | None, Option(metavar="TEXT", help="Roadworks, say.")] = None,
-    start: Start = None,
+    start: StartOption = None,
     time_zone: TimeZone = None,
     client: OfTheCover = None,
     job_number: OfTheCover = None,

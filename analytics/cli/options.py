@@ -19,12 +19,12 @@ RunNumber = Annotated[
 ]
 NamedRun = Annotated[int, Option("--run", metavar="N", help="The run's number.")]
 Output = Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Where to write.")]
-Name = Annotated[str | None, Option(metavar="TEXT", help="What to call the run.")]
-Start = Annotated[
+NameOption = Annotated[str | None, Option(metavar="TEXT", help="What to call the run.")]
+StartOption = Annotated[
     str | None,
     Option(metavar="ISO-TIME", help="When the first frame was filmed: 2025-05-14T08:30:00."),
 ]
-Units = Annotated[Literal["metric", "imperial"], Option(case_sensitive=False)]
+UnitsOption = Annotated[Literal["metric", "imperial"], Option(case_sensitive=False)]
 Blur = Annotated[bool, Option(help="Hide faces and number plates in pictures and clips.")]
 TimeZone = Annotated[str | None, Option(metavar="NAME", help="The site's zone: Europe/Paris.")]
 

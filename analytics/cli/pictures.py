@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO, Literal
 from typer import Argument, Option
 
 from analytics.cli import console
-from analytics.cli.options import Blur, Db, Output, RunNumber, Units, checked, open_workspace
+from analytics.cli.options import Blur, Db, Output, RunNumber, UnitsOption, checked, open_workspace
 from analytics.model.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def clip(
     start: Annotated[str | None, Option("--from", metavar="TIME", help="Or a period.")] = None,
     end: Annotated[str | None, Option("--until", metavar="TIME")] = None,
     blur: Blur = True,
-    units: Units = "metric",
+    units: UnitsOption = "metric",
     run_id: RunNumber = None,
     db: Db = None,
 ) -> None:

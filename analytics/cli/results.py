@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from analytics.cli import console
-from analytics.cli.options import Blur, Db, Output, RunNumber, Units, checked, open_workspace
+from analytics.cli.options import Blur, Db, Output, RunNumber, UnitsOption, checked, open_workspace
 from analytics.model.cover import DocumentKind
 from analytics.model.errors import InputError
 from analytics.model.scene import Direction
@@ -25,16 +25,18 @@ Lines = Annotated[list[str] | None, Option("--line", metavar="NAME", help="Repea
 Zones = Annotated[list[str] | None, Option("--zone", metavar="NAME", help="Repeat for several.")]
 Classes = Annotated[list[str] | None, Option("--class", metavar="CLASS", help="Such as car,van.")]
 Towards = Annotated[Direction | None, Option(case_sensitive=False)]
-Period = Annotated[str | None, Option(metavar="FROM..TO", help="Times, as for `report --from`.")]
+PeriodOption = Annotated[
+    str | None, Option(metavar="FROM..TO", help="Times, as for `report --from`.")
+]
 CameraName = Annotated[str | None, Option("--camera", metavar="NAME", help="In place of --run.")]
-SiteName = Annotated[str | None, Option("--site", metavar="NAME", help="In place of --run.")]
+SiteOption = Annotated[str | None, Option("--site", metavar="NAME", help="In place of --run.")]
 
 
 def report(
     name: Annotated[str, Argument(help="speeds, zones, ..., or study; `list` names them all.")],
     run_id: RunNumber = None,
     camera: CameraName = None,
-    site: SiteName = None,
+    site: SiteOption = None,
     format: Annotated[
         Literal["table", "csv", "json", "html", "pdf", "xlsx", "zip", "utdf"] | None,
         Option(case_sensitive=False, help="Default: by the ending of -o, else table."),
@@ -51,7 +53,7 @@ def report(
     direction: Towards = None,
     zones: Zones = None,
     classes: Classes = None,
-    units: Units = "metric",
+    units: UnitsOption = "metric",
     bin_minutes: Annotated[int | None, Option(metavar="N", help="The length of time bins.")] = None,
     cell_size: Annotated[
         float | None, Option(metavar="N", help="Of the heatmap: metres, or uncalibrated pixels.")
@@ -149,13 +151,13 @@ def report(
 def compare(
     before: Annotated[int, Argument(help="A run's number.")],
     after: Annotated[int, Argument(help="Another run, or the same to compare two periods.")],
-    before_period: Period = None,
-    after_period: Period = None,
+    before_period: PeriodOption = None,
+    after_period: PeriodOption = None,
     lines: Lines = None,
     direction: Towards = None,
     zones: Zones = None,
     classes: Classes = None,
-    units: Units = "metric",
+    units: UnitsOption = "metric",
     format: Annotated[Literal["table", "csv", "json"] | None, Option(case_sensitive=False)] = None,
     output: Output = None,
     db: Db = None,
@@ -177,7 +179,7 @@ def compare(
 def export(
     run_id: RunNumber = None,
     camera: CameraName = None,
-    site: SiteName = None,
+    site: SiteOption = None,
     start: Annotated[
         str | None, Option("--from", metavar="DATE", help="Of a camera or a site.")
     ] = None,

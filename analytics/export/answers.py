@@ -10,45 +10,45 @@ from analytics.measures.retail.footfall import doors, in_and_out
 from analytics.measures.series.over_time import ranking
 from analytics.measures.tables import counted_noun, duration_text, speed_text
 from analytics.model.table import Figure
-from analytics.render.chart_data import Subject
+from analytics.render.chart_data import FilteredStudy
 
 Figures: TypeAlias = Mapping[str, Figure]  # those with a value, by their metric name
 
 
-def _passed(subject: Subject, figures: Figures, verb: str) -> str:
+def _passed(filtered: FilteredStudy, figures: Figures, verb: str) -> str:
     vehicles = counted_noun(int(figures["count"].value or 0), "vehicle")
-    return f"{vehicles} {verb} in {duration_text(subject.selection.observed.total_s)}."
+    return f"{vehicles} {verb} in {duration_text(filtered.selection.observed.total_s)}."
 
 
-def of_a_junction(subject: Subject, figures: Figures) -> Iterator[str]:
+def of_a_junction(filtered: FilteredStudy, figures: Figures) -> Iterator[str]:
     if "count" not in figures:
         return
-    yield _passed(subject, figures, "used the junction")
-    if peaks := subject.chief_peaks:
-        hours = subject.table("peak-hours")
+    yield _passed(filtered, figures, "used the junction")
+    if peaks := filtered.chief_peaks:
+        hours = filtered.table("peak-hours")
         for period, start_s, end_s in peaks:
             count = int(hours["count"][hours["start_s"] == start_s][0])
-            yield f"{subject.peak_title(period, start_s, end_s)}: {count:,}."
-    if len(delays := subject.table("delays")):
+            yield f"{filtered.peak_title(period, start_s, end_s)}: {count:,}."
+    if len(delays := filtered.table("delays")):
         top = int(delays["count"].argmax())
         yield f"The busiest movement was {delays['name'][top]} ({delays['count'][top]:,})."
 
 
-def of_a_road(subject: Subject, figures: Figures) -> Iterator[str]:
+def of_a_road(filtered: FilteredStudy, figures: Figures) -> Iterator[str]:
     if "count" in figures:
-        yield _passed(subject, figures, "passed")
+        yield _passed(filtered, figures, "passed")
     if v85 := figures.get("v85_kmh"):
         yield f"85% of them drove at or below {v85.text}."
-    limit_kmh = subject.study.scene.speed_limit_kmh
+    limit_kmh = filtered.study.scene.speed_limit_kmh
     if limit_kmh and (over := figures.get("over_limit_percent")):
-        limit = speed_text(limit_kmh, subject.options.units, decimals=0)
+        limit = speed_text(limit_kmh, filtered.options.units, decimals=0)
         yield f"{over.value:.0f}% were over the limit of {limit}."
 
 
-def _against_before(subject: Subject) -> Iterator[str]:
-    if not (series := subject.study.series):
+def _against_before(filtered: FilteredStudy) -> Iterator[str]:
+    if not (series := filtered.study.series):
         return
-    whole = next(iter(ranking([subject.selection]).records()), {})
+    whole = next(iter(ranking([filtered.selection]).records()), {})
     if isinstance(change := whole.get("change_percent"), float):
         when = "the week before" if series.lag_days == 7 else f"{series.lag_days} days before"
         yield f"That is {abs(change):.0f}% {'fewer' if change < 0 else 'more'} than {when}."
@@ -56,17 +56,17 @@ def _against_before(subject: Subject) -> Iterator[str]:
         yield f"There were {conversion:.0f} receipts for every 100 parties."
 
 
-def of_a_shop(subject: Subject, figures: Figures) -> Iterator[str]:
-    selection = subject.selection
+def of_a_shop(filtered: FilteredStudy, figures: Figures) -> Iterator[str]:
+    selection = filtered.selection
     if entries := figures.get("entries"):
         observed = duration_text(selection.observed.total_s)
         noun = "entry" if entries.value == 1 else "entries"
         yield f"The shop had {entries.text} {noun} in {observed}."
-        yield from _against_before(subject)
+        yield from _against_before(filtered)
         time_s, _ = in_and_out(selection, doors(selection))
         for noun, length_s, write in (
-            ("day", DAY_S, subject.day_label),
-            ("hour", HOUR_S, subject.moment),
+            ("day", DAY_S, filtered.day_label),
+            ("hour", HOUR_S, filtered.moment),
         ):
             bins = selection.bins(length_s)
             if len(time_s) and selection.end_s - selection.start_s > length_s:

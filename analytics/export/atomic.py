@@ -40,7 +40,7 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def _descriptor_named(path: Path) -> int | None:
-    """Of /dev/stdout, /dev/fd/3 and the like, and of links to them."""
+    """The file descriptor behind /dev/stdout, /dev/fd/3 and the like, or a link to them."""
     for _ in range(_MOST_LINKS):
         path = path.parent.resolve() / path.name
         if found := _DESCRIPTOR.fullmatch(path.as_posix()):
@@ -53,7 +53,7 @@ def _descriptor_named(path: Path) -> int | None:
 
 @contextmanager
 def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """The slow part goes to a file with no name, which the system deletes if we are killed."""
+    """Write to a nameless file first, which the system deletes if the process is killed."""
     with tempfile.TemporaryFile(dir=path.parent) as draft:
         yield draft
         draft.seek(0)

@@ -16,13 +16,13 @@ SIGNATURES = ("Prepared by", "Checked by", "Date")
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class Illustration:
     title: str
     note: str
     jpeg: bytes
 
 
-Visual: TypeAlias = Chart | Picture
+Visual: TypeAlias = Chart | Illustration
 
 
 def is_wide(visual: Visual) -> bool:
@@ -36,7 +36,7 @@ def is_wide(visual: Visual) -> bool:
 class Case:
     """One violation's evidence."""
 
-    picture: Picture
+    picture: Illustration
     clip_mp4: bytes | None
 
 
@@ -74,7 +74,7 @@ class Document:
     verdict: Verdict
     facts: Sequence[tuple[str, str]]
     caveats: Sequence[str]
-    view: Picture | None
+    view: Illustration | None
     is_signed: bool
     # The rest
     sections: Sequence[Section]

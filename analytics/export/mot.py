@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from analytics.geometry.camera import Camera
+from analytics.geometry.camera import CameraModel
 from analytics.model.arrays import Floats, Ints
 from analytics.model.tracks import Samples
 
@@ -34,7 +34,7 @@ def mot_rows(
 
 
 def mot_text(
-    batches: Iterable[Samples], frame_times_s: Floats, camera: Camera | None = None
+    batches: Iterable[Samples], frame_times_s: Floats, camera: CameraModel | None = None
 ) -> Iterator[str]:
     """The rows of each track in turn, including the frames that analysis skipped."""
     for samples in batches:

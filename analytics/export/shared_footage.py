@@ -46,7 +46,7 @@ def _files_of_others(connection: Connection, dataset: Dataset) -> dict[int, File
 
 
 def _is_part(part: Files, whole: Files) -> bool:
-    """A file of `part` may have been still growing."""
+    """Whether all of `part`'s files are in the other's. A file may have grown since."""
     lacking = set(part) - set(whole)
     return all(
         any(name == other and size < full for other, full in whole) for name, size in lacking

@@ -23,7 +23,7 @@ from analytics.model.scene import Scene
 from analytics.model.settings import Kind
 from analytics.model.study import ReportOptions, Study
 from analytics.model.table import Figure, Table
-from analytics.render.chart_data import Subject
+from analytics.render.chart_data import FilteredStudy
 from analytics.render.charts import charts_for
 from analytics.render.traffic_charts import plain_charts
 
@@ -36,7 +36,7 @@ class Template:
     title: str
     purpose: str
     study_kind: Kind
-    answer: Callable[[Subject, answers.Figures], Iterator[str]]
+    answer: Callable[[FilteredStudy, answers.Figures], Iterator[str]]
     is_signed: bool = False
     has_speeds: bool = True
     is_one_page: bool = False
@@ -64,7 +64,7 @@ _OTHERS: dict[str, tuple[str, Places]] = {
 
 
 def documents_for(scene: Scene) -> list[DocumentKind]:
-    """Those that this scene can give. The first is its default."""
+    """The documents that this scene can give. The first is its default."""
     return [
         kind
         for kind, template in TEMPLATES.items()
@@ -74,7 +74,7 @@ def documents_for(scene: Scene) -> list[DocumentKind]:
 
 def _parts(scene: Scene, over_time: bool) -> dict[str, tuple[str, Places]]:
     every = reports_for(scene, over_time=over_time)
-    reports = {r.name: (r.title, r.places) for r in every if r.name != "review"}
+    reports = {r.name: (r.title, r.places) for r in every if r.is_printed}
     return reports | {
         name: part for name, part in _OTHERS.items() if name != "calibration" or scene.is_calibrated
     }
@@ -93,7 +93,7 @@ def choose_sections(
     *,
     over_time: bool = False,
 ) -> list[str]:
-    """In their order. One that is added comes after the document's own figures."""
+    """A document's sections in order. One that is added comes after its own figures."""
     parts = _parts(scene, over_time)
     check_names("section", [*include, *omit], parts)
     places = {
@@ -118,7 +118,7 @@ def choose_document(scene: Scene, asked: str | None) -> DocumentKind:
 
 
 def compose(
-    subject: Subject,
+    filtered: FilteredStudy,
     kind: DocumentKind,
     names: Sequence[str],
     letterhead: Letterhead,
@@ -126,13 +126,13 @@ def compose(
     *,
     is_workbook: bool = False,
 ) -> Document:
-    """`names` are those of its sections."""
-    study, template = subject.study, TEMPLATES[kind]
-    summary = summarise(study, replace(subject.options, by=()))
+    """Make a document with the sections that `names` lists."""
+    study, template = filtered.study, TEMPLATES[kind]
+    summary = summarise(study, replace(filtered.options, by=()))
     has_speeds = template.has_speeds or "speeds" in names
-    figures = _figures(summary, subject.options, template, has_speeds=has_speeds)
+    figures = _figures(summary, filtered.options, template, has_speeds=has_speeds)
     known = {key: figure for key, figure in figures.items() if figure.value is not None}
-    writer = _Writer(subject, letterhead, scenery)
+    writer = _Writer(filtered, letterhead, scenery)
     on_page = choose_sections(study.scene, kind) if template.is_one_page else []
     sections = [
         writer.section(n, "workbook" if is_workbook else "page" if n in on_page else "document")
@@ -140,18 +140,18 @@ def compose(
     ]
     if on_page and not is_workbook:
         brief = [s for name, s in zip(names, sections, strict=True) if name in on_page]
-        sections = [_in_brief(subject, brief), *sections[len(brief) :]]
+        sections = [_in_brief(filtered, brief), *sections[len(brief) :]]
     sections = [s for s in sections if s.visuals or s.grids or s.cases]
     caveats = [*summary.caveats, *summary.speed_caveats * has_speeds, *letterhead.caveats]
     if has_speeds and study.scene.kind == "traffic" and study.scene.is_calibrated:
         caveats.append("For planning and study, not for enforcement.")
     is_count = kind == "speed-study" and not study.scene.is_calibrated
-    facts = _facts(subject, summary, has_speeds=has_speeds)
+    facts = _facts(filtered, summary, has_speeds=has_speeds)
     return Document(
         kind="Traffic count" if is_count else template.title,
         name=study.name,
         letterhead=letterhead,
-        answer=" ".join(template.answer(subject, known)) or _WITHHELD,
+        answer=" ".join(template.answer(filtered, known)) or _WITHHELD,
         figures=list(figures.values()),
         verdict=summary.verdict,
         facts=[
@@ -161,7 +161,7 @@ def compose(
         view=scenery.view() if scenery else None,
         is_signed=template.is_signed,
         sections=[*sections[:1], *map(_titled_once, sections[1:])],
-        tables=_every_table(study, subject.options) if is_workbook else [],
+        tables=_every_table(study, filtered.options) if is_workbook else [],
         warnings=summary.warnings,
     )
 
@@ -178,7 +178,7 @@ def _short(text: str) -> str:
 def _figures(
     summary: Summary, options: ReportOptions, template: Template, *, has_speeds: bool
 ) -> dict[str, Figure]:
-    """By their metric names."""
+    """The headline figures that the document shows, by their metric names."""
     metric = {column.in_units(options.units)[0].name: column.name for column in SPEED_FIGURES}
     figures: dict[str, Figure] = {}
     for place, figure in enumerate(summary.figures):
@@ -194,27 +194,29 @@ def _figures(
     }
 
 
-def _facts(subject: Subject, summary: Summary, *, has_speeds: bool) -> Iterator[tuple[str, str]]:
-    verdict = calibration_verdict(subject.study.scene)
+def _facts(
+    filtered: FilteredStudy, summary: Summary, *, has_speeds: bool
+) -> Iterator[tuple[str, str]]:
+    verdict = calibration_verdict(filtered.study.scene)
     for label, text in summary.facts:
-        if label == "Calibration" and verdict and not subject.study.is_combined:
+        if label == "Calibration" and verdict and not filtered.study.is_combined:
             yield label, f"{verdict.finding}."
         elif (label, text) != (LEFT_OUT, "Nothing") and (has_speeds or label != "Speed limit"):
             yield label, text
     checked = [
         f"{row['place']}: {row['accuracy_percent']:.0f}% accurate ({row['low_percent']:.0f}% to "
         f"{row['high_percent']:.0f}%) in {duration_text(float(row['checked_s'] or 0))}"
-        for row in subject.table("checks").records()
+        for row in filtered.table("checks").records()
         if row["accuracy_percent"] is not None
     ]
-    doubts = len(subject.table("review"))
+    doubts = len(filtered.table("review"))
     unreviewed = f" {counted_noun(doubts, 'doubtful track')} not reviewed." if doubts else ""
     yield "Checked by eye", f"{'; '.join(checked) or 'No spot check was made'}.{unreviewed}"
 
 
-def _in_brief(subject: Subject, sections: Sequence[Section]) -> Section:
+def _in_brief(filtered: FilteredStudy, sections: Sequence[Section]) -> Section:
     grids = [grid for section in sections for grid in section.grids]
-    return Section("", visuals=list(plain_charts(subject)), grids=grids, is_brief=True)
+    return Section("", visuals=list(plain_charts(filtered)), grids=grids, is_brief=True)
 
 
 def _every_table(study: Study, options: ReportOptions) -> list[Table]:
@@ -225,9 +227,11 @@ def _every_table(study: Study, options: ReportOptions) -> list[Table]:
 class _Writer:
     """Sections one after another, so that none repeats an earlier one's chart or note."""
 
-    def __init__(self, subject: Subject, letterhead: Letterhead, scenery: Scenery | None) -> None:
-        self._subject, self._letterhead, self._scenery = subject, letterhead, scenery
-        self._titles = section_titles(subject.study.scene, over_time=bool(subject.study.series))
+    def __init__(
+        self, filtered: FilteredStudy, letterhead: Letterhead, scenery: Scenery | None
+    ) -> None:
+        self._filtered, self._letterhead, self._scenery = filtered, letterhead, scenery
+        self._titles = section_titles(filtered.study.scene, over_time=bool(filtered.study.series))
         self._said = {UNSETTLED}
         self._terms: dict[str, str] = {}
 
@@ -235,7 +239,9 @@ class _Writer:
         title, scenery = self._titles[name], self._scenery
         match name:
             case "paths":
-                return Section(title, visuals=list(scenery.paths(self._subject)) if scenery else [])
+                return Section(
+                    title, visuals=list(scenery.paths(self._filtered)) if scenery else []
+                )
             case "calibration":
                 return Section(title, visuals=list(scenery.calibration()) if scenery else [])
             case "source":
@@ -244,13 +250,13 @@ class _Writer:
                 return Section(
                     title, grids=_pairs("Term", "Meaning", dict(sorted(self._terms.items())))
                 )
-        return self._report(Printing(name, self._subject.study, self._subject.options, room))
+        return self._report(Printing(name, self._filtered.study, self._filtered.options, room))
 
     def _source(self) -> dict[str, str]:
         notes = self._letterhead.notes
         found = {
             **dict(self._letterhead.source),
-            "The files": " ".join(file_warnings(self._subject.selection)),
+            "The files": " ".join(file_warnings(self._filtered.selection)),
             "Notes": notes * (len(notes) > _LONGEST_FACT),
         }
         return {label: text for label, text in found.items() if text}
@@ -265,17 +271,14 @@ class _Writer:
             for chart in charts_for(report.name, printing.study, options)
             if chart.title not in self._said
         ]
-        notes = [n for n in table.notes if n not in self._said and not n.startswith(LEFT_OUT)]
+        notes = list(table.notes) if report.prints_notes else []
+        notes = [n for n in notes if n not in self._said and not n.startswith(LEFT_OUT)]
         grids, cases = grids_of(printing), []
-        if report.name == "heatmap" and scenery:
+        if report.pictures == "heatmaps" and scenery:
             visuals = list(scenery.heatmaps(printing))
-        if report.name == "violations" and scenery and scenery.is_of_run and len(table):
+        if report.pictures == "cases" and scenery and scenery.is_of_run and len(table):
             visuals, cases = [], scenery.cases(table)
             notes += scenery.notes_on_cases(len(table))
-        if report.name == "conversion" and not visuals:  # there are no receipts
-            grids = []
-        if report.name == "checks":  # its notes say what more to check
-            notes = []
         if visuals or grids:
             self._said |= {*notes, *(visual.title for visual in visuals)}
         printed = {heading.label for grid in grids for heading in grid.headings}

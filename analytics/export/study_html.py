@@ -7,7 +7,7 @@ from typing import BinaryIO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
-from analytics.export.document import SIGNATURES, Document, Picture, is_wide
+from analytics.export.document import SIGNATURES, Document, Illustration, is_wide
 from analytics.export.grid import Grid
 from analytics.render import theme
 from analytics.render.chart import Chart
@@ -25,7 +25,7 @@ def _environment() -> Environment:
     )
     environment.globals["theme"] = theme
     environment.filters.update(base64=_base64, figure_json=_figure_json)
-    environment.tests.update(picture=lambda visual: isinstance(visual, Picture), wide=is_wide)
+    environment.tests.update(picture=lambda visual: isinstance(visual, Illustration), wide=is_wide)
     return environment
 
 

@@ -30,7 +30,7 @@ from analytics.export.document import (
     SIGNATURES,
     Case,
     Document,
-    Picture,
+    Illustration,
     Section,
     Visual,
     is_wide,
@@ -100,7 +100,7 @@ def write_pdf(document: Document, stream: BinaryIO) -> None:
 def _text(
     plain: str, size: float = 8, colour: str = theme.INK, *, bold: bool = False, **style: Any
 ) -> Paragraph:
-    """Every word passes through here, because a Paragraph reads markup and opens files."""
+    """Text as a Paragraph, escaped: a Paragraph reads markup, which can open files."""
     look = {"fontName": pdf_font(bold=bold), "fontSize": size, "leading": 1.28 * size}
     markup = html.escape(plain, quote=False).replace("\n", "<br/>")
     return Paragraph(markup, ParagraphStyle("", textColor=HexColor(colour), **look, **style))
@@ -135,7 +135,11 @@ def _head(document: Document) -> Iterator[Flowable]:
         _text(document.name, 17, bold=True),
         _text("  ·  ".join(f"{label}: {text}" for label, text in letterhead.cover.facts), 8),
     ]
-    logo = [_image(Picture("", "", letterhead.logo_jpeg), 110, 42)] if letterhead.logo_jpeg else []
+    logo = (
+        [_image(Illustration("", "", letterhead.logo_jpeg), 110, 42)]
+        if letterhead.logo_jpeg
+        else []
+    )
     widths = [_WIDTH - 120, 120] if logo else [_WIDTH]
     rule = ("LINEBELOW", (0, 0), (-1, -1), 1.5, HexColor(theme.PRIMARY))
     look = *_padding(0, "LEFT", "RIGHT"), rule, ("ALIGN", (1, 0), (-1, 0), "RIGHT")
@@ -231,7 +235,9 @@ def _body(section: Section) -> Iterator[Flowable]:
 
 def _visual(visual: Visual, width: float) -> list[Flowable]:
     drawn = (
-        _image(visual, width, 175) if isinstance(visual, Picture) else pdf_drawing(visual, width)
+        _image(visual, width, 175)
+        if isinstance(visual, Illustration)
+        else pdf_drawing(visual, width)
     )
     return [_text(visual.title, 8.5, bold=True), _note(visual.note), Spacer(0, 2), drawn]
 
@@ -242,7 +248,7 @@ def _case(case: Case) -> list[Flowable]:
     return [picture, title, _note(case.picture.note)]
 
 
-def _image(picture: Picture, width: float, height: float) -> Image:
+def _image(picture: Illustration, width: float, height: float) -> Image:
     return Image(io.BytesIO(picture.jpeg), width, height, kind="proportional", hAlign="LEFT")
 
 

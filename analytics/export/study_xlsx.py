@@ -11,12 +11,12 @@ from PIL import Image
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from analytics.export.document import SIGNATURES, Document, Picture, Section, Visual
+from analytics.export.document import SIGNATURES, Document, Illustration, Section, Visual
 from analytics.export.grid import Grid, Heading, Row, words
 from analytics.export.workbook_charts import SHEET, SIZE_PX, NativeCharts
 from analytics.model.table import Column, Table, Value
 from analytics.render import theme
-from analytics.render.chart import Diagram, Matrix, Plot, Ranking
+from analytics.render.chart import BarChart, Diagram, Matrix, Plot
 from analytics.render.diagram_picture import diagram_jpeg
 
 _ROWS_PER_SHEET = 1_048_575  # and one of headings; XlsxWriter drops the rest without a word
@@ -50,7 +50,7 @@ def write_xlsx(document: Document, stream: BinaryIO) -> None:
         _write_notes(book, document.tables)
         cases = [case.picture for section in document.sections for case in section.cases]
         visuals = [visual for section in document.sections for visual in section.visuals]
-        pictures = [visual for visual in visuals if isinstance(visual, Picture)]
+        pictures = [visual for visual in visuals if isinstance(visual, Illustration)]
         _write_visuals(book, book.add_worksheet("Pictures"), 1, 0, pictures + cases, charts)
     stream.write(packed.getbuffer())
 
@@ -242,11 +242,11 @@ def _write_visuals(
 ) -> None:
     bold = book.add_format({"bold": True})
     for visual in visuals:
-        if isinstance(visual, Plot | Ranking):
+        if isinstance(visual, Plot | BarChart):
             sheet.insert_chart(row + 2, column, charts.of(visual))
             height_px = float(SIZE_PX["height"])
-        elif isinstance(visual, Picture | Diagram):
-            jpeg = visual.jpeg if isinstance(visual, Picture) else diagram_jpeg(visual)
+        elif isinstance(visual, Illustration | Diagram):
+            jpeg = visual.jpeg if isinstance(visual, Illustration) else diagram_jpeg(visual)
             height_px = _place_picture(sheet, row + 2, column, jpeg, (_PICTURE_WIDTH_PX, 420))
         else:
             continue

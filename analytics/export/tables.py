@@ -25,7 +25,7 @@ def table_text(table: Table, table_format: TableFormat) -> str:
 
 
 def table_file(table: Table, table_format: TableFormat) -> bytes:
-    """For a double click. Without a byte-order mark, Excel reads CSV in the local code page."""
+    """A table as a file for Excel, which needs a byte-order mark to read CSV as UTF-8."""
     return table_text(table, table_format).encode("utf-8-sig" if table_format == "csv" else "utf-8")
 
 

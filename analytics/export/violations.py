@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from analytics.export.document import Case, Picture
+from analytics.export.document import Case, Illustration
 from analytics.export.tables import table_file
 from analytics.model.table import Figure, Table
 from analytics.render.canvas import jpeg
@@ -37,7 +37,7 @@ def case_of(violations: Table, row: int, footage: Footage, *, with_clip: bool) -
         amount += f" ± {bar:.0f}"
     place, object_class = violations["place"][row], violations["class"][row]
     footage = replace(footage, captions={track_id: f"#{track_id} {amount}"})
-    picture = Picture(
+    picture = Illustration(
         f"{kind.replace('_', ' ').capitalize()}: {amount}",
         ", ".join(
             filter(None, [footage.write_time(start_s), place, f"{object_class} #{track_id}"])

@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 
 from analytics.model.arrays import Floats
 from analytics.render import theme
-from analytics.render.chart import Plot, Ranking, short_number
+from analytics.render.chart import BarChart, Plot, short_number
 from analytics.render.time_axis import TimeAxis
 
 SHEET = "Chart data"
@@ -21,9 +21,9 @@ class NativeCharts:
         self._book, self._sheet, self._column = book, sheet, 0
         self._bold = book.add_format({"bold": True, "text_wrap": True})
 
-    def of(self, chart: Plot | Ranking) -> Any:
+    def of(self, chart: Plot | BarChart) -> Any:
         self._sheet.write_string(0, self._column, chart.title, self._bold)
-        native = self._ranking(chart) if isinstance(chart, Ranking) else self._plot(chart)
+        native = self._ranking(chart) if isinstance(chart, BarChart) else self._plot(chart)
         native.set_title({"none": True})
         native.set_legend({"position": "top"})
         native.set_size(SIZE_PX)
@@ -31,7 +31,7 @@ class NativeCharts:
         return native
 
     def _written(self, name: str, values: Sequence[str] | Floats) -> tuple[list[Any], list[Any]]:
-        """Where its name is, and its values. A name that is given as text may run as a formula."""
+        """Write a series to the data sheet. Returns the references to its name and its values."""
         column, self._column = self._column, self._column + 1
         self._sheet.set_column(column, column, 18)
         self._sheet.write_string(1, column, name, self._bold)
@@ -42,7 +42,7 @@ class NativeCharts:
                 self._sheet.write_number(row, column, value)
         return [SHEET, 1, column], [SHEET, 2, column, len(values) + 1, column]
 
-    def _ranking(self, ranking: Ranking) -> Any:
+    def _ranking(self, ranking: BarChart) -> Any:
         native, (_, names) = self._book.add_chart({"type": "bar"}), self._written("", ranking.names)
         for index, series in enumerate(ranking.values.items()):
             name, values = self._written(*series)

@@ -28,6 +28,8 @@ _SKEW_SD = 0.02  # how far a good calibration's axes are from equal and square
 
 @dataclass(frozen=True)
 class Projection:
+    """A pinhole camera with its lens, from metres above the ground to pixels."""
+
     matrix: Floats  # (3, 4) from metres about the plane's origin, z up, to undistorted pixels
     position_m: Floats  # (3,) in the same frame
     focal_px: float
@@ -70,8 +72,8 @@ class Projection:
 
 
 @dataclass(frozen=True)
-class Camera:
-    """Its movement leads to the reference view, where the plane holds lens, ground and doubt."""
+class CameraModel:
+    """Maps any frame to the ground: first undoing the camera's movement, then by the plane."""
 
     size_px: Size
     movement: Movement
@@ -84,6 +86,7 @@ class Camera:
         return self.plane.to_ground(points) if self.plane else np.full_like(points, np.nan)
 
     def to_frame(self, points_m: ArrayLike, time_s: float) -> Floats:
+        """The pixels at which (..., 2) places on the ground show in the frame at that time."""
         if self.plane is None:
             return np.full(np.shape(points_m), np.nan)
         return self.movement.at(time_s).points(self.plane.to_image(points_m), self.size_px)

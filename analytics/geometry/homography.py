@@ -19,7 +19,7 @@ def fit_homography(source: Floats, target: Floats) -> Floats:
 
 
 def spread(points: Floats) -> float:
-    """How firmly `points` fix a homography: 0 unless some four have no three in line."""
+    """How well `points` determine a homography: 0 unless some four have no three in line."""
     normalised = transform(_normaliser(points), points)
     strengths = np.linalg.svd(_equations(normalised, normalised), compute_uv=False)
     return float(strengths[7] / strengths[0])

@@ -36,13 +36,13 @@ def is_junction(ends: Points) -> bool:
 
 
 def bearings_deg(ends: Points) -> Floats:
-    """Of each line from the middle of them all, anticlockwise from +x."""
+    """The bearing of each line from the middle of them all, anticlockwise from +x."""
     middles = ends.mean(axis=1)
     return np.asarray(np.angle(middles - middles.mean(), deg=True) % 360)
 
 
 def facing_pairs(ends: Points, *, is_to_scale: bool) -> list[tuple[int, int]]:
-    """Of lines in their order round the junction, those between which traffic goes through.
+    """The pairs of lines between which traffic goes straight. Lines are in order round.
 
     Among an odd number one arm faces none, and only the lines' directions can say which.
     """
@@ -89,7 +89,7 @@ def _swerves_deg(origin: Points, destination: Points) -> tuple[float, float]:
 
 
 def _unforeshortened(ends: Points) -> Points:
-    """Stretched until the lines' middles are as far apart one way as the other."""
+    """The lines, stretched until their middles are spread equally in both directions."""
     middles = _xy(ends.mean(axis=1))
     even = (_xy(ends) - middles.mean(axis=0)) @ evening_out(middles)
     return np.asarray(even[..., 0] + 1j * even[..., 1])

@@ -66,7 +66,7 @@ class GroundPlane:
         return self.found_deviations is None
 
     def without(self, index: int) -> "GroundPlane | None":
-        """The plane of the other points; None if they fix none."""
+        """The plane fitted without some control points; None if the rest determine none."""
         try:
             image, ground = (np.delete(each, index, 0) for each in (self.image_px, self.ground_m))
             return self._fit(image, ground, self.lens)

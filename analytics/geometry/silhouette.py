@@ -1,10 +1,10 @@
-r"""What the stored points of a lower outline are, for the stage that finds and that reads them.
+"""The meaning of a lower outline's three points, shared by stage one and stage two.
 
 Each is where a straight edge, pushed against the silhouette from outside, first touches it:
 
         ___________
        |           |
-     \ |___________| /
+     \\ |___________| /
       \0     1     2/
          ---------
 """

@@ -10,7 +10,7 @@ from analytics.geometry.plane import GroundPlane
 from analytics.geometry.suspects import Suspects, find_suspects
 from analytics.model.arrays import Floats
 
-Grade: TypeAlias = Literal["good", "fair", "poor", "unverified"]
+CalibrationGrade: TypeAlias = Literal["good", "fair", "poor", "unverified"]
 
 # Leave-one-out error as a share of the points' typical distance from their centre, which is about
 # the share by which distances, and so speeds, may be wrong.
@@ -20,8 +20,8 @@ NEARLY_IN_LINE = 0.01  # of `spread`; a lane 3.5 m by 60 m is about twice this
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
-    grade: Grade
+class CalibrationVerdict:
+    grade: CalibrationGrade
     text: str  # a few plain sentences. The first begins with the grade, and gives no advice
     fit_rms_m: float | None = None  # None with four points, which always fit exactly
     leave_one_out_rms_m: float | None = None
@@ -33,17 +33,17 @@ class Verdict:
         """Its first sentence, without the full stop."""
         return self.text.replace("Poor. ", "Poor: ").partition(". ")[0].removesuffix(".")
 
-    def adding(self, sentence: str) -> "Verdict":
+    def adding(self, sentence: str) -> "CalibrationVerdict":
         return replace(self, text=f"{self.text} {sentence}")
 
 
-def judge_calibration(plane: GroundPlane) -> Verdict:
+def judge_calibration(plane: GroundPlane) -> CalibrationVerdict:
     if plane.from_degrees and plane.handedness > 0:
         text = (
             "Poor: on a map, these points lie as in a mirror. Latitude and longitude have probably "
             "changed places, which makes speeds wrong. Or a minus for south or west is missing."
         )
-        return Verdict("poor", text)
+        return CalibrationVerdict("poor", text)
     count = len(plane.image_px)
     refits = [plane.without(index) for index in range(count)]
     misses = tuple(
@@ -55,10 +55,14 @@ def judge_calibration(plane: GroundPlane) -> Verdict:
             f"Unverified: {count} points always fit exactly, even if one is wrong, so the error "
             "is unknown. Add two or more points to check it."
         )
-        return Verdict("unverified", text + _layout_advice(plane), None, None, misses, ())
+        return CalibrationVerdict(
+            "unverified", text + _layout_advice(plane), None, None, misses, ()
+        )
     error_m = _rms(np.array(known))
     share = error_m / _rms(np.linalg.norm(plane.ground_m - plane.origin_m, axis=1))
-    grade: Grade = "good" if share <= GOOD_SHARE else "fair" if share <= FAIR_SHARE else "poor"
+    grade: CalibrationGrade = (
+        "good" if share <= GOOD_SHARE else "fair" if share <= FAIR_SHARE else "poor"
+    )
     undistorted_px = plane.lens.undistort(plane.image_px)
     suspects = Suspects() if grade == "good" else find_suspects(undistorted_px, plane.ground_m)
     text = (
@@ -73,7 +77,7 @@ def judge_calibration(plane: GroundPlane) -> Verdict:
             "points. If the lens bends straight lines, mark a straight edge."
         )
     text += _layout_advice(plane)
-    return Verdict(grade, text, _fit_rms_m(plane), error_m, misses, suspects.indices)
+    return CalibrationVerdict(grade, text, _fit_rms_m(plane), error_m, misses, suspects.indices)
 
 
 def _miss_m(refit: GroundPlane, plane: GroundPlane, index: int) -> float | None:

@@ -13,7 +13,7 @@ from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
 from analytics.jobs.task import Finished, Listener, News, Reached, Work
 from analytics.measures.calibration.calibrate import Calibrator
-from analytics.measures.calibration.witnesses import TRACKS_READ
+from analytics.measures.calibration.targets import TRACKS_READ
 from analytics.measures.events import measure_tracks
 from analytics.model.coverage import Stretch
 from analytics.model.errors import Cancelled, InputError

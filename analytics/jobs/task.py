@@ -17,7 +17,7 @@ from analytics.model.box import Box, Size
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline.segments import Segment
-from analytics.render.privacy import Subject, anonymise
+from analytics.render.privacy import TrackedObject, anonymise
 
 if TYPE_CHECKING:
     from analytics.pipeline.survey import Survey
@@ -118,7 +118,9 @@ def _empty_scene_of(survey: bytes, size: Size) -> Image:
 
 
 def _preview_jpeg(work: Work, bgr: Image, boxes_px: Floats) -> bytes:
-    subjects = [Subject(Box(*box), work.settings.kind == "retail") for box in boxes_px.tolist()]
+    subjects = [
+        TrackedObject(Box(*box), work.settings.kind == "retail") for box in boxes_px.tolist()
+    ]
     picture = anonymise(bgr, _empty_scene_of(work.survey_bytes, Size(*bgr.shape[1::-1])), subjects)
     for left, top, right, bottom in boxes_px.round().astype(int).tolist():
         cv2.rectangle(picture, (left, top), (right, bottom), PREVIEW_BOX_BGR)

@@ -22,8 +22,8 @@ _SIDE_IN_A_NAME = re.compile(r"(?:.*\()?([\w -]+?)(?: arm| leg| approach)?\)?", 
 _IN_THE_PICTURE = ("left to right", "away from camera", "right to left", "towards camera")
 
 
-class Layout:
-    """All that follows from the scene alone. Points are complex numbers, with y up."""
+class JunctionLayout:
+    """How the scene's lines lie as a junction. Points are complex numbers, with y up."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
@@ -79,7 +79,7 @@ class Layout:
         return junction.schematic_deg(len(self.arms), self._pairs)
 
     def found_movement(self, origin: str, destination: str) -> Turn:
-        """Before the user overrules it."""
+        """The movement between two arms by their geometry, before the user overrules it."""
         if origin == destination:
             return "u-turn"
         if self.is_junction:
@@ -96,7 +96,7 @@ class Layout:
         return said.get(destination) or self.found_movement(origin, destination)
 
     def exits(self, origin: str) -> list[str]:
-        """From the sharpest left to the sharpest right, and then the U-turn."""
+        """The arms to leave by, from the sharpest left to the sharpest right, then the U-turn."""
         place, names = self._place[origin], list(self._place)
         clockwise = (names[place:] + names[:place])[::-1]
         return sorted(clockwise, key=lambda name: MOVEMENTS.index(self.movement(origin, name)))
@@ -128,7 +128,7 @@ class Layout:
 
     @cached_property
     def _seen_deg(self) -> list[float]:
-        """An arm's own line says more of its bearing than the middle of a T's three does."""
+        """Each arm's bearing in the view. At a T, its own line tells more than the middle does."""
         ways = {"forward": -1, "backward": 1}
         outward = [self._forward(name) * ways[self.inward[name]] for name in self._place]
         if not self._is_north_up:  # then as the camera sees them
@@ -152,7 +152,7 @@ class Layout:
 
     @cached_property
     def bounds(self) -> dict[str, Bound]:
-        """Of the traffic that enters by each arm. Empty while nothing says where north is."""
+        """The compass bound of the traffic that enters by each arm. Empty if north is unknown."""
         if not (self.is_junction and self._sides_deg):
             return {}
         return {a.name: a.bound or bound_at(self.bearings_deg[a.name] + 180) for a in self.arms}
@@ -161,14 +161,14 @@ class Layout:
 
     @cached_property
     def approaches(self) -> list[str]:
-        """As counts are printed: clockwise from the top of the drawing."""
+        """The arms in the order in which counts are printed: clockwise from the top."""
         if not self.is_junction:
             return list(self._place)
         return sorted(self._place, key=lambda name: (120 - self.bearings_deg[name]) % 360)
 
     @cached_property
     def titles(self) -> dict[str, str]:
-        """Of each approach, such as "Mill Road, northbound". No two are the same."""
+        """A distinct title for each approach, such as "Mill Road, northbound"."""
         titles = {
             arm.name: ", ".join(filter(None, (arm.street or arm.name, self.bounds.get(arm.name))))
             for arm in self.arms
@@ -177,14 +177,14 @@ class Layout:
         return {name: text + f" ({name})" * (uses[text] > 1) for name, text in titles.items()}
 
     def arm_of(self, crosswalk: str) -> str:
-        """The arm that it crosses; empty away from a junction."""
+        """The arm that a crosswalk crosses; empty away from a junction."""
         if not self.is_junction:
             return ""
         middle = self._ends[crosswalk].mean()
         return min(self._place, key=lambda name: abs(self._ends[name].mean() - middle))
 
     def stream_names(self, line: str, direction: str) -> tuple[str, str]:
-        """As programs know it, and in words."""
+        """A line and direction's two names: for programs, and for readers."""
         return f"{line}, {direction}", f"{line}, {self.ways[line, direction]}"
 
     @cached_property
@@ -221,7 +221,7 @@ def _quarter(heading: complex) -> int:
 
 
 def _side_named(name: str) -> float | None:
-    """Of "West", "Mill Road (north)" or "Southbound", but not of "North Street"."""
+    """The side named in "West", "Mill Road (north)" or "Southbound", but not "North Street"."""
     word = found[1] if (found := _SIDE_IN_A_NAME.fullmatch(name)) else ""
     if not (bound := bound_named(word)):
         return None

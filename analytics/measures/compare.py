@@ -105,7 +105,7 @@ def compare_heat(
 
 
 def _share_calibration(first: Scene, second: Scene) -> bool:
-    """Then an error of scale moves both sides alike."""
+    """Whether both sides have one calibration, whose error of scale then moves both alike."""
     return first.fit == second.fit if first.automatic else first.calibration == second.calibration
 
 

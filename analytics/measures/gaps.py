@@ -1,4 +1,4 @@
-"""What is said of time that was not observed, and what is withheld because of it."""
+"""Warnings about time that was not observed, and the rates that are withheld for it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,7 +29,7 @@ def is_unsettled(selection: Selection) -> bool:
 
 
 def without_unsettled_rates(selection: Selection, table: Table) -> Table:
-    """A bin that was filmed throughout keeps its rates."""
+    """Blank the rates of partly filmed bins, if the footage may be motion-triggered."""
     rates = [key for key, column in table.fields.items() if column.is_rate]
     if not (rates and is_unsettled(selection)):
         return table

@@ -137,7 +137,7 @@ def heatmap(selection: Selection) -> Table:
 
 
 def _off_grid_note(selection: Selection, grid: HeatGrid) -> list[str]:
-    """Where the grid should hold all the tracked time, what it lacks."""
+    """A note of the tracked time that lies outside the grid, if it should hold all."""
     options, tracks = selection.options, selection.tracks
     is_whole = selection.whole_run and not selection.study.series
     if options.zones or options.activity != "all" or not is_whole:

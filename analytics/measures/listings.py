@@ -93,7 +93,7 @@ def tracks(selection: Selection) -> Table:
 
 
 def every_track(selection: Selection, watched: TrackEvent | None = None) -> Table:
-    """For cards and captions. The filters choose each track's crossing, and leave no track out."""
+    """A row for every track. The filters only choose which of its crossings is shown."""
     every = selection.tracks
     classes, spot = selection.class_of(every.track_id), _spots(selection, watched)
     cells = {

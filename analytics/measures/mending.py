@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from analytics.geometry.shapes import line_offsets
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.model.events import Crossings, Ends, Events, TrackSummaries
 from analytics.model.places import OPPOSITE, Place
 from analytics.model.recipes import Recipe
@@ -49,7 +49,7 @@ def _first(classes: Mapping[int, str], track_ids: Iterable[int]) -> str | None:
 
 
 def _end_to_end(parts: Sequence[Samples]) -> Samples:
-    """Where two overlap, the earlier holds. A gap is bridged, since a line may lie in it."""
+    """Join pieces into one track. The earlier wins an overlap, and gaps are interpolated."""
     whole, *later = sorted(parts, key=lambda part: part.time_s[0])
     for part in later:
         if len(rest := part[part.time_s > whole.time_s[-1]]):
@@ -95,7 +95,7 @@ def with_users_events(events: Events, recipes: Mapping[int, Recipe], scene: Scen
 def _missed(
     track_id: int, recipe: Recipe, measured: Crossings, scene: Scene
 ) -> Iterator[dict[str, Any]]:
-    """Not those whose line is gone, nor those that a join has since supplied."""
+    """The crossings that the user added, unless the line is gone or a join now supplies them."""
     for missed in recipe.missed:
         if line := missed.line.line_in(scene):
             direction = missed.line.direction_at(Place.of(line), missed.direction)
@@ -105,8 +105,8 @@ def _missed(
 
 
 def _other_arm(known: Crossings, line: Line, ends: Ends, scene: Scene) -> Crossings:
-    """It is crossed when the track ends or begins, at the point that is nearest to it then."""
-    inward, time_s, along = Layout(scene).inward, float(known.time_s[0]), 0.5
+    """The crossing that completes a turn, placed where the track ends or begins."""
+    inward, time_s, along = JunctionLayout(scene).inward, float(known.time_s[0]), 0.5
     came_in = known.direction[0] == inward[known.line[0]]
     time_s += _INSTANT_S if came_in else -_INSTANT_S
     if len(end := ends[ends.is_last == came_in]):

@@ -38,7 +38,7 @@ def counted_crossings(selection: Selection, classes: Sequence[str]) -> Crossings
 
 
 def passes_filters(selection: Selection, crossings: Crossings) -> Bools:
-    """A lane zone lets through what crossed in it, and any other zone whatever entered it."""
+    """Which crossings the filters keep. A lane keeps those in it; other zones, visitors'."""
     in_lane = np.isin(crossings.lane, [lane.name for lane in selection.zones("lane")])
     others = [zone for zone in selection.zones() if zone.role != "lane"]
     in_zone = in_lane | selection.entered(crossings.track_id, others)
@@ -122,7 +122,7 @@ def key_columns(by: Sequence[str]) -> list[Column]:
 def groups(
     selection: Selection, found: Passages, by: Sequence[str]
 ) -> Iterator[tuple[Cells, Passages]]:
-    """One for each line and direction, even an empty one of an arm, split by what occurs."""
+    """The passages of each line and direction, split further by the user's `by`."""
     streams: list[tuple[str, str]] = [
         (line.name, direction)
         for line in selection.lines

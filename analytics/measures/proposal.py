@@ -30,7 +30,7 @@ _FEWEST_PATHS = 4
 
 
 def propose_arms(ground: GroundTracks) -> tuple[Line, ...]:
-    """Clockwise in the picture. None unless the paths show three arms or more."""
+    """A line across each arm, clockwise in the picture. Empty with fewer than three arms."""
     tracks = np.split(ground.centre_px, ground.bounds[1:-1]) if len(ground.samples) else []
     motor = [_evenly(path) for path in itertools.compress(tracks, ground.is_motor) if len(path) > 1]
     paths_px = np.reshape([path for path in motor if np.isfinite(path).all()], (-1, _POINTS, 2))
@@ -57,7 +57,7 @@ def propose_arms(ground: GroundTracks) -> tuple[Line, ...]:
 
 
 def _evenly(path: Floats) -> Floats:
-    """Points at equal distances, so that waiting weighs nothing."""
+    """Resample a path at equal distances, so that time spent waiting has no weight."""
     along = np.append(0, np.cumsum(np.linalg.norm(np.diff(path, axis=0), axis=1)))
     places = np.linspace(0, along[-1], _POINTS)
     return np.column_stack([np.interp(places, along, axis) for axis in path.T])
@@ -71,7 +71,7 @@ def _outward_headings(halves: Floats) -> Floats:
 
 
 def _gather(features: Floats) -> list[Ints]:
-    """Average linkage. Row k and the row half of the way on are the two ends of one path."""
+    """Cluster path ends by average linkage. Rows k and k + n/2 are the ends of one path."""
     count = len(features)
     apart = np.linalg.norm(features[:, None] - features, axis=2)
     np.fill_diagonal(apart, np.inf)
@@ -90,7 +90,7 @@ def _gather(features: Floats) -> list[Ints]:
 
 
 def _line_across(halves: Floats, members: Ints, heading: Floats) -> Floats | None:
-    """Its two ends, with forward leading in. None for ends that lie in the open."""
+    """The ends of a line across an arm, with forward leading in. None for ends in the open."""
     if halves[members, 0].mean(axis=0) @ heading <= 0:
         return None
     halves = halves[:, : _POINTS // 2 + 1]

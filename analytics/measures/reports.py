@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from analytics.measures import heatmap, listings
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.measures.gaps import without_unsettled_rates
 from analytics.measures.options import FILTERS, in_words, unused, without
 from analytics.measures.retail import footfall, occupancy, queues, visits
@@ -43,7 +44,7 @@ class Need:
 
 _LINE = Need(lambda scene: bool(scene.lines), "Draw a line")
 _TWO_LINES = Need(lambda scene: len(scene.arms) > 1, "Draw a line across each arm")
-JUNCTION = Need(lambda scene: Layout(scene).is_junction, "Draw a line across each arm")
+JUNCTION = Need(lambda scene: JunctionLayout(scene).is_junction, "Draw a line across each arm")
 _CROSSWALK = Need(lambda scene: bool(scene.crosswalks), "Draw a line across a crosswalk")
 _ZONE = Need(lambda scene: bool(scene.zones), "Draw a zone")
 _TWO_ZONES = Need(lambda scene: len(scene.zones) > 1, "Draw two zones or more")
@@ -87,12 +88,14 @@ def _in(count: int = 0, speed: int = 0, resident: int = 0, shop: int = 0) -> Pla
 
 
 def in_appendix(place: int) -> Places:
-    """Of every document but the resident's page."""
+    """That position in every document but the resident's page."""
     return _in(count=place, speed=place, shop=place)
 
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """One report: how it is built, when it applies, and how it is shown and printed."""
+
     name: str
     title: str
     summary: str
@@ -106,6 +109,9 @@ class Report:
     charts: str = ""  # in `analytics.render`
     layout: str = ""  # in `analytics.export.layouts`. Without one, a document has only its charts
     places: Places = field(default_factory=dict)  # the documents that hold it unasked, and where
+    pictures: Literal["heatmaps", "cases"] | None = None  # what a document shows in place of charts
+    is_printed: bool = True  # false if it is only a list of work for the user
+    prints_notes: bool = True  # false if its notes advise the user, and not a document's reader
     is_raw: bool = False  # it has a row for each cell or second, which its chart shows better
     shows_excluded: bool = False
     is_of_whole_period: bool = False  # it has a row for each place, and no bins
@@ -127,8 +133,8 @@ _IN_READING_ORDER = (
            is_over_time=True),
     Report("conversion", "Conversion", "Till receipts over the parties who came in.",
            over_time.conversion, _RETAIL, (*_PERIOD, "lines", "classes"), _DOOR, over_time.SPLITS,
-           topic="Conversion", charts="series_charts:conversion_charts", layout="plain:rows",
-           places=_in(shop=2), is_over_time=True),
+           topic="Conversion", charts="series_charts:conversion_charts",
+           layout="shop:conversion", places=_in(shop=2), is_over_time=True),
     Report("approach-peaks", "Peak hours by approach",
            "Motor vehicles in the junction's busiest hour of each morning and evening.",
            movements.approach_peaks, _TRAFFIC, _CLASSIFIED, JUNCTION, topic="Turns",
@@ -178,13 +184,14 @@ _IN_READING_ORDER = (
            charts="traffic_charts:congestion_charts"),
     Report("violations", "Violations", "Speeding, wrong-way driving and forbidden stops.",
            violations.violations, _TRAFFIC, _MOVING, _RULE, topic="Violations",
-           charts="traffic_charts:violation_charts", layout="plain:events", places=_in(speed=6)),
+           charts="traffic_charts:violation_charts", layout="plain:events", pictures="cases",
+           places=_in(speed=6)),
     Report("zones", "Zones", "Which zones hold attention: passers, stoppers and dwell.",
            visits.zones, _RETAIL, _STOPS, _ZONE, topic="Zones", charts="retail_charts:zone_charts",
            layout="shop:zones", places=_in(shop=3), is_of_whole_period=True),
     Report("heatmap", "Heatmap", "The time spent in each cell of the ground.",
            heatmap.heatmap, _BOTH, (*_MOVING, "cell_size", "activity"), topic="Heatmap",
-           places=_in(shop=4), is_raw=True),
+           pictures="heatmaps", places=_in(shop=4), is_raw=True),
     Report("footfall", "Footfall", "Entries and exits at each door.",
            footfall.footfall, _RETAIL, _DOORS, _DOOR, ("weekday", "hour"), topic="Footfall",
            charts="retail_charts:footfall_charts", layout="shop:footfall", places=_in(shop=1)),
@@ -221,12 +228,12 @@ _IN_READING_ORDER = (
            shows_excluded=True),
     Report("checks", "Spot checks", "The user's blind counts, and the accuracy that they show.",
            trust.checks, _BOTH, (), layout="trust:checks", places=in_appendix(21),
-           shows_excluded=True),
+           prints_notes=False, shows_excluded=True),
     Report("disagreements", "Disagreements", "Where a spot check and the tracks differ.",
            trust.disagreements, _BOTH, (), layout="plain:events", places=in_appendix(22),
            shows_excluded=True),
     Report("review", "Doubtful tracks", "What to review, by how far it moves the figures.",
-           trust.review, _BOTH, (), shows_excluded=True),
+           trust.review, _BOTH, (), is_printed=False, shows_excluded=True),
     Report("corrections", "Corrections", "Every change by the user, with its number.",
            trust.corrections, _BOTH, (), layout="trust:corrections", places=in_appendix(23),
            shows_excluded=True),
@@ -248,7 +255,7 @@ _EVERYTHING = ReportOptions()
 
 
 def reports_for(scene: Scene, *, over_time: bool = False) -> list[Report]:
-    """With `over_time`, those of a camera or a site."""
+    """The reports that suit a scene; with `over_time`, also those of a camera or a site."""
     return [r for r in REPORTS.values() if r.suits(scene) and (over_time or not r.is_over_time)]
 
 
@@ -266,7 +273,7 @@ def check_options(name: str, options: ReportOptions) -> None:
 
 
 def build_report(name: str, study: Study, options: ReportOptions = _EVERYTHING) -> Table:
-    """A page or a document gives all its reports the same options, and each takes its own."""
+    """One report's table. Options that do not apply to it are left out, and noted."""
     check_names("report", [name], REPORTS)
     report = REPORTS[name]
     if report.is_over_time and not study.series:
@@ -297,7 +304,7 @@ def tracks_as_watched(study: Study, options: ReportOptions, event: TrackEvent | 
 
 
 def _with_ways(selection: Selection, table: Table) -> Table:
-    """Nobody but its maker knows which way a line on a road is `forward`."""
+    """Add a column that names each direction in words, since `forward` tells a reader little."""
     if selection.scene.kind != "traffic" or "line" not in table or "direction" not in table:
         return table
     ways = selection.layout.ways_of(table["line"], table["direction"])

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.measures.periods import (
     HOUR_S,
     MINUTE_S,
@@ -141,14 +141,14 @@ class Selection:
 
     @cached_property
     def crossings(self) -> Crossings:
-        """Those of every track that were seen. A path is also drawn across a short hole."""
+        """Every track's crossings in observed time. A path over a short hole may have others."""
         crossings = self.study.events[Crossings]
         crossings = crossings[ObservedTime(self.study.coverage).holds(crossings.time_s)]
         return self._without_road_users_on_crosswalks(crossings)
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.scene)
+    def layout(self) -> JunctionLayout:
+        return JunctionLayout(self.scene)
 
     def at_crosswalk(self, crossings: Crossings) -> Bools:
         return np.isin(crossings.line, [line.name for line in self.scene.crosswalks])

@@ -52,7 +52,7 @@ def survival(durations: Floats, cut: Bools) -> tuple[Floats, Floats]:
 
 
 def censored_percentile(durations: Floats, cut: Bools, percentile: float) -> float:
-    """The nearest rank if nothing is cut; NaN if too much is cut for the percentile to be seen."""
+    """A Kaplan–Meier percentile. NaN if too many durations are cut for it to be known."""
     ends, lasting = survival(durations, cut)
     reached = ends[lasting <= 1 - percentile / 100 + 1e-9]  # the product carries rounding error
     return float(reached[0]) if len(reached) else math.nan

@@ -1,6 +1,9 @@
 """Points and boxes in the picture. (0, 0) is the centre of the top left pixel."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:  # the command line loads this module, and starts without NumPy
+    from analytics.model.arrays import Floats
 
 Point: TypeAlias = tuple[float, float]
 
@@ -38,3 +41,10 @@ class Box(NamedTuple):
     def scaled(self, factor: float) -> "Box":
         """The box with the same centre and `factor` times the width and height."""
         return Box.around(self.centre, self.width * factor, self.height * factor)
+
+
+def extents(boxes: "Floats") -> "Floats":
+    """The side of a square of each box's area, for (..., 4) boxes. It is never zero."""
+    areas = (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
+    sides: Floats = areas.clip(1e-6) ** 0.5
+    return sides

@@ -72,8 +72,13 @@ def parse_factors(texts: Iterable[str]) -> Factors:
     return checked_factors({name: float(n.replace(",", ".")) for name, n in _FACTOR.findall(text)})
 
 
+def pcu_factors(own: Factors) -> dict[str, float]:
+    """Each class's passenger car units: the user's own factor, or else the usual one."""
+    return USUAL_PCU | dict(own)
+
+
 def group_of_each(groups: Groups) -> dict[str, str]:
-    """By class, with the user's groups first. A class that they leave out keeps its usual one."""
+    """Each class's group, the user's first. A class that they leave out keeps its usual one."""
     found: dict[str, str] = {}
     for name, own in (*groups, *USUAL_GROUPS.items(), ("walkers", ("person",))):
         usual = name.lower() if name.lower() in USUAL_GROUPS else name
@@ -82,7 +87,7 @@ def group_of_each(groups: Groups) -> dict[str, str]:
 
 
 def heavy_classes(groups: Groups) -> list[str]:
-    """The user's group of that name, or else trucks and buses, whatever they are grouped as."""
+    """The classes in the user's group named "heavy", or else trucks and buses."""
     own = [each for name, classes in groups if name.lower() == HEAVY for each in classes]
     in_group = [each for each, name in group_of_each(groups).items() if name == HEAVY]
     return in_group if own else list(USUAL_GROUPS[HEAVY])

@@ -1,4 +1,4 @@
-"""What a document says of itself, and which of the four it is."""
+"""A document's kind, and the client, job number, site and weather on its first page."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias

@@ -95,7 +95,7 @@ class DiscardSpeed:
 
 @dataclass(frozen=True, slots=True)
 class Confirm:
-    """No correction: it only takes a doubt out of the review queue."""
+    """The user's answer that a doubted track is right. It only leaves the review queue."""
 
     track_id: int
     doubt: str
@@ -128,20 +128,20 @@ def new_track_of(edit: Edit) -> int | None:
 
 
 def tracks_of(edit: Edit) -> set[int]:
-    """All that it names."""
+    """The numbers of all the tracks that an edit names."""
     other_id = edit.other_id if isinstance(edit, Join) else new_track_of(edit)
     return {edit.track_id, other_id or edit.track_id}
 
 
 def numbered(edit: Edit, track_id: int) -> Edit:
-    """With this number for the track that it makes, if it makes one."""
+    """The edit, with this number for the track that it makes, if it makes one."""
     if isinstance(edit, Split):
         return replace(edit, new_id=track_id)
     return replace(edit, track_id=track_id) if isinstance(edit, MissedCrossing) else edit
 
 
 def corrections_of(edits: Iterable[Edit]) -> dict[int, Correction]:
-    """By track, for those that differ from what was measured."""
+    """What the `Relabel` edits add up to, for each track that they change."""
     said: dict[int, Correction] = {}
     for edit in edits:
         if isinstance(edit, Relabel):

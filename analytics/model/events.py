@@ -14,9 +14,15 @@ from numpy.typing import NDArray
 from analytics.model.arrays import Bools, Floats, Ints
 
 Texts: TypeAlias = NDArray[np.str_]
-Blobs: TypeAlias = NDArray[np.object_]
+ByteStrings: TypeAlias = NDArray[np.object_]
 
-_PYTHON_TYPES: dict[Any, type] = {Ints: int, Floats: float, Bools: bool, Texts: str, Blobs: bytes}
+_PYTHON_TYPES: dict[Any, type] = {
+    Ints: int,
+    Floats: float,
+    Bools: bool,
+    Texts: str,
+    ByteStrings: bytes,
+}
 
 
 @dataclass(frozen=True)
@@ -174,7 +180,7 @@ class Heat(Rows):
 
     track_id: Ints
     minute: Ints  # from the first frame
-    cells: Blobs  # the bytes of an array of HEAT_CELL
+    cells: ByteStrings  # the bytes of an array of HEAT_CELL
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Lens:
 
     @property
     def pull_in(self) -> float:
-        """The share by which it draws the corners in."""
+        """The share by which the lens draws the picture's corners in."""
         return 1 - 1 / (1 + self.k1 + self.k2)
 
     def undistort(self, points_px: ArrayLike) -> Floats:

@@ -50,14 +50,14 @@ STILL = Warp()
 
 @dataclass(frozen=True, eq=False)
 class Movement:
-    """The warp at some times, and a straight course between them. With none, it never moved."""
+    """The camera's warp at some times, interpolated between them. Empty if it never moved."""
 
     times_s: Floats = field(default_factory=lambda: np.empty(0))
     warps: Floats = field(default_factory=lambda: np.empty((0, 2), complex))  # rows of `Warp`
 
     @classmethod
     def of(cls, times_s: Iterable[float], warps: Iterable[Iterable[complex]]) -> "Movement":
-        """Of a time in which the warp stays the same, only the ends are kept."""
+        """From warps over time. Of a stretch in which the warp is constant, the ends are kept."""
         rows = np.array(list(warps), complex).reshape(-1, 2)
         same = (rows[1:] == rows[:-1]).all(axis=1)
         kept = np.ones(len(rows), bool)

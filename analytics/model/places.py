@@ -29,7 +29,7 @@ class Place:
         return self.name or "the whole picture"
 
     def covers_same(self, other: "Place") -> bool:
-        """Whatever their names, and whichever way their arrows point."""
+        """Whether both have the same points, whatever their names and directions."""
         return self.points_px in (other.points_px, other.points_px[::-1])
 
     def line_in(self, scene: Scene) -> Line | None:

@@ -13,7 +13,7 @@ STORED_PREFIX = "sha256:"
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Two marks tie it to the ground. It knows no camera, so several can share it."""
+    """A picture that two marks tie to the ground. Several cameras can share it."""
 
     picture: str  # a file's path; once a workspace has the picture, STORED_PREFIX and its digest
     marks_px: tuple[Point, Point]  # in the plan's own pixels
@@ -42,7 +42,7 @@ class Plan:
 
     @property
     def scale_sd(self) -> float:
-        """As a share, if each mark is clicked to within a pixel."""
+        """The relative error of the plan's scale, if each mark is clicked to within a pixel."""
         return float(np.sqrt(2) / np.hypot(*np.subtract(*self.marks_px)))
 
     def to_ground(self, points_px: ArrayLike) -> Floats:

@@ -30,6 +30,8 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
+    """The pieces that make up one edited track, and the user's additions to it."""
+
     pieces: tuple[Piece, ...] = ()
     object_class: str | None = None
     missed: tuple[MissedCrossing, ...] = ()
@@ -38,7 +40,7 @@ class Recipe:
 
 
 class Recipes(dict[int, Recipe]):
-    """By track. One that is not in it is as stage one made it."""
+    """The recipes by track number. A track that has none is as stage one made it."""
 
     def __missing__(self, track_id: int) -> Recipe:
         return Recipe((Piece(track_id),))

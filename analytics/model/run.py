@@ -29,7 +29,7 @@ class SourceFile:
         return cls(path.resolve(), status.st_size, status.st_mtime_ns)
 
     def is_present(self) -> bool:
-        """The time is not compared, because restoring a backup changes it."""
+        """Whether the file is there, at its old size. Restoring a backup may change its time."""
         return self.path.is_file() and self.path.stat().st_size == self.size_bytes
 
 

@@ -85,7 +85,7 @@ class Study:
 
     @cached_property
     def has_unsettled_gaps(self) -> bool:
-        """Filmed only while something moved, it seems, so the filmed time stands for no other."""
+        """Whether the footage looks motion-triggered, and the user has not explained the gaps."""
         return self.scene.gaps is None and looks_motion_triggered(self.filmed, self.duration_s)
 
     @property
@@ -103,7 +103,7 @@ class Study:
 
 
 def as_observed(coverage: Iterable[Stretch], gaps: Gaps | None = None) -> tuple[Stretch, ...]:
-    """In order, with every observed stretch as "analysed". There is no other definition.
+    """The stretches in order, with every state that counts as observed called "analysed".
 
     What two files both hold was observed, once. So was a gap that the user calls quiet.
     """

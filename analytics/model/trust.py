@@ -21,7 +21,7 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """As bad as its worst finding. Any source of doubt may add one."""
+    """A list of findings, graded by the worst of them."""
 
     findings: tuple[Finding, ...]
 
@@ -43,7 +43,7 @@ class Verdict:
 
     @property
     def _telling(self) -> list[Finding]:
-        """The worst first. Good news is left out when there is any other."""
+        """The findings to show, the worst first. Good ones are left out if there are others."""
         doubts = [finding for finding in self.findings if finding.grade != "good"]
         return sorted(doubts or self.findings, key=lambda finding: -GRADES.index(finding.grade))
 

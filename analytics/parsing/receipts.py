@@ -15,7 +15,7 @@ from analytics.model.errors import InputError
 from analytics.model.receipt import Receipt
 
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
-_Row: TypeAlias = tuple[int, list[str]]  # its line, and its cells
+_NumberedRow: TypeAlias = tuple[int, list[str]]  # its line, and its cells
 
 MAX_BYTES = 100_000_000
 _HEADER_WITHIN = 50  # lines
@@ -37,7 +37,7 @@ _NO_DATE = datetime(1904, 1, 1)
 
 
 def read_receipts(content: bytes, zone: ZoneInfo, order: DateOrder | None = None) -> list[Receipt]:
-    """In order of time. Rows that share a number and a day are one receipt. Refunds are none."""
+    """The receipts in order of time. Rows of one number and day are one; refunds are dropped."""
     if len(content) > MAX_BYTES:
         raise InputError(f"it is over {MAX_BYTES // 10**6} MB. Export a shorter period.")
     header, rows = _table(content)
@@ -68,9 +68,9 @@ def _columns(header: list[str], kind: str) -> list[int]:
     return [place for place, text in enumerate(words) if _HEADINGS[kind].fullmatch(text)]
 
 
-def _table(content: bytes) -> tuple[list[str], list[_Row]]:
-    """Under the row that is most like a header, of any sheet or with any separator."""
-    best: tuple[tuple[int, int], list[str], list[_Row]] | None = None
+def _table(content: bytes) -> tuple[list[str], list[_NumberedRow]]:
+    """The header and the rows under it. Every sheet and separator is tried for the best header."""
+    best: tuple[tuple[int, int], list[str], list[_NumberedRow]] | None = None
     for sheet in _sheets(content):
         rows = list(enumerate(sheet, 1))
         for line, cells in islice(rows, _HEADER_WITHIN):
@@ -125,7 +125,7 @@ def _is_sale(cells: list[str], header: list[str], columns: dict[str, list[int]])
 
 
 def _moment(cells: list[str], places: list[int]) -> str:
-    """Of the first column with a time of day, after that with the date if it has none itself."""
+    """A row's date and time as text, which may be in one column or two."""
     texts = [_OTHER_CLOCK.sub(_with_colons, cells[place]) for place in places]
     # A workbook gives a date alone as its midnight.
     dates = [text.removesuffix(" 00:00:00") for text in texts]

@@ -45,7 +45,7 @@ def jpeg(picture: Image) -> bytes:
 
 
 class Canvas:
-    """`to_canvas` is the (3, 3) map from the points that are given to the picture's pixels.
+    """A picture to draw on. `to_canvas` is the (3, 3) map from given points to its pixels.
 
     For a picture of the ground, which is not the camera's own, they first lose their `lens`.
     """
@@ -83,7 +83,7 @@ class Canvas:
         cv2.polylines(self.picture, [self._fixed_point(points)], closed, *look)
 
     def outlined_path(self, points: ArrayLike, colour: str, *, closed: bool = False) -> None:
-        """Edged in a dark colour, so that it shows on any ground."""
+        """Draw a path with a dark edge, so that it shows on any ground."""
         self.path(points, theme.INK, 4, closed=closed)
         self.path(points, colour, 2, closed=closed)
 

@@ -13,19 +13,19 @@ from analytics.render.time_axis import TimeAxis
 
 
 @dataclass(frozen=True, slots=True)
-class Series:
+class DataSeries:
     name: str
     x: Floats
     y: Floats
     colour: str | None = None  # by default, that of its place among the others
 
-    def corners(self) -> "Series":
+    def corners(self) -> "DataSeries":
         """As steps with both ends of each, so that the last one before an unknown value shows."""
         return replace(self, x=np.repeat(self.x, 2)[1:], y=np.repeat(self.y, 2)[:-1])
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class ReferenceLine:
     """A labelled rule across a plot, such as the speed limit."""
 
     axis: Literal["x", "y"]
@@ -40,11 +40,11 @@ class Plot:
     title: str
     note: str
     style: Literal["bars", "stacked", "steps"]
-    series: Sequence[Series]
+    series: Sequence[DataSeries]
     x_axis: str | TimeAxis  # a title, for an axis of numbers
     y_title: str
     bin_width: float = 0.0
-    marks: Sequence[Mark] = ()
+    marks: Sequence[ReferenceLine] = ()
 
     def colour(self, index: int) -> str:
         return self.series[index].colour or theme.series_colour(index)
@@ -60,7 +60,7 @@ class Plot:
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class BarChart:
     """A group of horizontal bars for each name, from the top down."""
 
     title: str
@@ -131,7 +131,7 @@ class Diagram:
     labels: Sequence[Label]
 
 
-Chart: TypeAlias = Plot | Ranking | Matrix | Sankey | Diagram
+Chart: TypeAlias = Plot | BarChart | Matrix | Sankey | Diagram
 
 
 def short_number(value: float) -> str:

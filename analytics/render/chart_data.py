@@ -17,7 +17,7 @@ from analytics.model.places import OPPOSITE
 from analytics.model.study import ReportOptions, Study
 from analytics.model.table import Table
 from analytics.render import theme
-from analytics.render.chart import Link, Mark, Plot, Ranking, Series
+from analytics.render.chart import BarChart, DataSeries, Link, Plot, ReferenceLine
 from analytics.render.time_axis import TimeAxis
 
 SHORT_STUDY_S = 900  # too short for bins to show anything, so events are drawn one by one
@@ -30,7 +30,7 @@ _MOST_BARS = 100
 _CLEAR_COLOURS = 6  # of the series; the rest are grey and yellow
 
 
-class Subject:
+class FilteredStudy:
     """A study as the user has filtered it."""
 
     def __init__(self, study: Study, options: ReportOptions) -> None:
@@ -49,7 +49,7 @@ class Subject:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """Of each line and direction of a road, under both its names. No filter changes them."""
+        """A fixed colour for each line and direction of a road, under both its names."""
         layout, colours = self.layout, dict[str, str]()
         lines = self.study.scene.lines if self.study.scene.kind == "traffic" else ()
         for place, line in enumerate(lines):
@@ -81,7 +81,7 @@ class Subject:
         return clock.minute * MINUTE_S + clock.second if clock else time_s % HOUR_S
 
     def hour_label(self, time_s: float) -> str:
-        """Of the hour that holds a moment."""
+        """The label of the hour that holds a moment."""
         return self.moment(time_s - self._into_hour_s(time_s))
 
     def hour_of_day(self, time_s: float) -> str:
@@ -94,22 +94,22 @@ class Subject:
 
     @cached_property
     def bar_bins(self) -> Bins:
-        """The user's, or else as many as can be told apart."""
+        """The user's bins, or else as many as can be told apart."""
         least_s = (self.end_s - self.start_s) / _MOST_BARS
         return self.selection.chosen_bins(
             next((length_s for length_s in (QUARTER_HOUR_S, HOUR_S) if length_s >= least_s), DAY_S)
         )
 
-    def with_bar_bins(self) -> "Subject":
+    def with_bar_bins(self) -> "FilteredStudy":
         minutes = 15 * round(np.median(np.diff(self.bar_bins.edges_s)) / QUARTER_HOUR_S)
         minutes = self.options.bin_minutes or (minutes if minutes <= 60 else DAY_S // MINUTE_S)
-        return Subject(self.study, replace(self.options, bin_minutes=minutes))
+        return FilteredStudy(self.study, replace(self.options, bin_minutes=minutes))
 
     def table(self, report: str, *by: str) -> Table:
         return build_report(report, self.study, replace(self.options, by=by))
 
     def time_axis(self, start_s: float, end_s: float) -> TimeAxis:
-        """Bins reach past the period's ends, and that time is shown as unseen too."""
+        """The period's axis. Where bins reach past its ends, that time is shown as unseen."""
         holes = [
             Stretch(start_s, self.start_s, "missing"),
             *(stretch for stretch in self.study.coverage if stretch.state not in _NO_HOLE),
@@ -124,7 +124,7 @@ class Subject:
         table: Table,
         key: str,
         style: Literal["bars", "steps"] = "steps",
-        marks: Sequence[Mark] = (),
+        marks: Sequence[ReferenceLine] = (),
     ) -> Iterator[Plot]:
         """One column of a report that has a row for each time bin."""
         if not np.isfinite(table[key]).any():
@@ -141,18 +141,18 @@ class Subject:
                 if style == "steps":
                     x, y = np.append(x.clip(self.start_s), self.end_s), np.append(y, y[-1])
                 if np.isfinite(y).any():
-                    series.append(Series(name or column.label, x, y))
+                    series.append(DataSeries(name or column.label, x, y))
             for first in range(0, len(series), len(theme.SERIES)):  # so that no colour repeats
                 words, some = (title + place, column.meaning), series[first:][: len(theme.SERIES)]
                 yield Plot(*words, style, some, axis, column.heading, width_s, marks)
 
-    def running_total(self, name: str, time_s: Floats) -> Series:
+    def running_total(self, name: str, time_s: Floats) -> DataSeries:
         totals = np.arange(len(time_s) + 1.0)
         times_s = np.concatenate([[self.start_s], np.sort(time_s), [self.end_s]])
-        return thinned(Series(name, times_s, np.append(totals, totals[-1])))
+        return thinned(DataSeries(name, times_s, np.append(totals, totals[-1])))
 
 
-def thinned(curve: Series) -> Series:
+def thinned(curve: DataSeries) -> DataSeries:
     """A rising curve with no more points than a chart can show. Both ends stay."""
     count = len(curve.x)
     kept = np.linspace(0, count - 1, min(count, _CURVE_POINTS)).round().astype(int)
@@ -183,7 +183,7 @@ def by_line(table: Table) -> list[tuple[str, Table]]:
 
 def ranking(
     title: str, table: Table, *keys: str, value_title: str = "", note: str = ""
-) -> Iterator[Ranking]:
+) -> Iterator[BarChart]:
     """A bar for each row and each of `keys`, if any of them is known."""
     if not any(np.isfinite(table[key]).any() for key in keys):
         return
@@ -196,7 +196,7 @@ def ranking(
         for key, c in zip(keys, columns, strict=True)
     }
     names = [name or "All" for name in row_names(table, (*_NAMING_COLUMNS, "hour"))]
-    yield Ranking(title, note, names, values, value_title or table.column(keys[0]).heading)
+    yield BarChart(title, note, names, values, value_title or table.column(keys[0]).heading)
 
 
 def links(table: Table) -> list[Link]:

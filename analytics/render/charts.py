@@ -12,37 +12,37 @@ from analytics.measures.reports import REPORTS
 from analytics.measures.tables import SPEED
 from analytics.model.study import ReportOptions, Study
 from analytics.render import traffic_charts as traffic
-from analytics.render.chart import Chart, Mark, Plot, Ranking, Series
-from analytics.render.chart_data import Subject, named_groups
+from analytics.render.chart import BarChart, Chart, DataSeries, Plot, ReferenceLine
+from analytics.render.chart_data import FilteredStudy, named_groups
 
 _EVERYTHING = ReportOptions()
 
 
-def coverage_charts(subject: Subject) -> Iterator[Chart]:
-    table = subject.table("coverage")
-    seen = 100.0 * ObservedTime(subject.study.coverage).holds(table["start_s"])
+def coverage_charts(filtered: FilteredStudy) -> Iterator[Chart]:
+    table = filtered.table("coverage")
+    seen = 100.0 * ObservedTime(filtered.study.coverage).holds(table["start_s"])
     seen[table["state"] == "closed"] = np.nan
     if (seen == 0).any():
-        series = Series(
-            "Analysed", np.append(table["start_s"], subject.end_s), np.append(seen, seen[-1])
+        series = DataSeries(
+            "Analysed", np.append(table["start_s"], filtered.end_s), np.append(seen, seen[-1])
         )
-        axis = subject.time_axis(subject.start_s, subject.end_s)
+        axis = filtered.time_axis(filtered.start_s, filtered.end_s)
         note = "Rates use only the time that was analysed."
         yield Plot("Coverage", note, "steps", [series], axis, "Analysed (%)")
 
 
 def charts_for(report: str, study: Study, options: ReportOptions = _EVERYTHING) -> list[Chart]:
-    """Empty if the report has no charts, or nothing to show in them."""
+    """A report's charts. Empty if it has none, or nothing to show in them."""
     if not (name := REPORTS[report].charts) or (REPORTS[report].is_over_time and not study.series):
         return []
-    subject = Subject(study, options)
-    charts = pkgutil.resolve_name(f"{__package__}.{name}")(subject)
-    return [_in_stream_colours(chart, subject) for chart in charts]
+    filtered = FilteredStudy(study, options)
+    charts = pkgutil.resolve_name(f"{__package__}.{name}")(filtered)
+    return [_in_stream_colours(chart, filtered) for chart in charts]
 
 
-def _in_stream_colours(chart: Chart, subject: Subject) -> Chart:
+def _in_stream_colours(chart: Chart, filtered: FilteredStudy) -> Chart:
     """One line and direction has one colour, and one name, in every chart."""
-    colours, layout = subject.colours, subject.layout
+    colours, layout = filtered.colours, filtered.layout
     in_words = dict(layout.stream_names(*stream) for stream in layout.ways)
     if isinstance(chart, Plot) and all(series.name in colours for series in chart.series):
         series = [
@@ -50,7 +50,7 @@ def _in_stream_colours(chart: Chart, subject: Subject) -> Chart:
             for each in chart.series
         ]
         return replace(chart, series=series)
-    if isinstance(chart, Ranking) and len(chart.values) == 1:
+    if isinstance(chart, BarChart) and len(chart.values) == 1:
         streams = [name if name in colours else name.rpartition(", ")[0] for name in chart.names]
         if all(stream in colours for stream in streams):
             return replace(chart, colours=[colours[stream] for stream in streams])
@@ -65,13 +65,16 @@ def comparison_charts(
 ) -> list[Chart]:
     """Two runs, or two periods of one: each figure on one scale."""
     charts: list[Chart] = []
-    subjects = {"Before": Subject(before, before_options), "After": Subject(after, after_options)}
-    curves = [traffic.cumulative_speeds(subject, name) for name, subject in subjects.items()]
+    subjects = {
+        "Before": FilteredStudy(before, before_options),
+        "After": FilteredStudy(after, after_options),
+    }
+    curves = [traffic.cumulative_speeds(filtered, name) for name, filtered in subjects.items()]
     if after.scene.kind == "traffic" and all(len(curve.x) for curve in curves):
         note = "The share that drove at or below each speed. A curve further left is slower."
         heading = SPEED.in_units(after_options.units)[0].heading
         limits = [mark for side in subjects.values() for mark in traffic.speed_limit(side, "x")]
-        marks = [*dict.fromkeys(limits), Mark("y", 85, "85%")]
+        marks = [*dict.fromkeys(limits), ReferenceLine("y", 85, "85%")]
         words = heading, "Share of vehicles (%)"
         charts.append(Plot("Cumulative speeds", note, "steps", curves, *words, marks=marks))
     table = compare(before, after, before_options, after_options)
@@ -79,5 +82,5 @@ def comparison_charts(
         values = {"Before": rows["before"], "After": rows["after"]}
         if np.isfinite(list(values.values())).any():
             places = [place or "All" for place in rows["place"].tolist()]
-            charts.append(Ranking(figure, "", places, values, str(rows["unit"][0]) or figure))
+            charts.append(BarChart(figure, "", places, values, str(rows["unit"][0]) or figure))
     return charts

@@ -11,7 +11,7 @@ from analytics.detection.mixture import Gaussian
 from analytics.model.arrays import Image
 from analytics.render import theme
 from analytics.render.canvas import size_of
-from analytics.render.chart import Mark, Plot, Series
+from analytics.render.chart import DataSeries, Plot, ReferenceLine
 from analytics.render.plotly_figure import plotly_figure
 
 _BIN_LEVELS = 4
@@ -39,11 +39,11 @@ def pixel_figure(lumas: Image, gaussians: Sequence[Gaussian]) -> go.Figure:
         title="",
         note="",
         style="bars",
-        series=[Series("Recent frames", edges[:-1].astype(float), percent)],
+        series=[DataSeries("Recent frames", edges[:-1].astype(float), percent)],
         x_axis="Brightness (grey level)",
         y_title="Share of frames (%)",
         bin_width=_BIN_LEVELS,
-        marks=[Mark("x", float(lumas[-1]), "This frame")],
+        marks=[ReferenceLine("x", float(lumas[-1]), "This frame")],
     )
     figure = plotly_figure(plot).update_traces(marker_color=theme.UNSEEN)
     for gaussian in gaussians:

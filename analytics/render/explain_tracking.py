@@ -21,7 +21,7 @@ from analytics.model.box import Box, Size
 from analytics.model.settings import TrackerName
 from analytics.render import theme
 from analytics.render.canvas import Canvas
-from analytics.render.chart import Mark, Plot, Series
+from analytics.render.chart import DataSeries, Plot, ReferenceLine
 from analytics.render.plotly_figure import plotly_figure
 
 _TRACKER_TITLES: dict[TrackerName, str] = {
@@ -65,10 +65,10 @@ def confidence_chart(times_s: Sequence[float], scores: Mapping[TrackerName, Floa
         title="Confidence",
         note="A tracker learns only above the dashed line. At zero it has lost the object.",
         style="steps",
-        series=[Series(_TRACKER_TITLES[n], np.array(times_s), s) for n, s in scores.items()],
+        series=[DataSeries(_TRACKER_TITLES[n], np.array(times_s), s) for n, s in scores.items()],
         x_axis="Time (s)",
         y_title="Confidence",
-        marks=[Mark("y", CONFIDENT_SCORE, "Learns")],
+        marks=[ReferenceLine("y", CONFIDENT_SCORE, "Learns")],
     )
 
 
@@ -108,8 +108,8 @@ def feature_chart(ranking: Ranking, place: int, title: str) -> Plot:
         note=f"Variance ratio {ranking.variance_ratio[feature]:.2f}. Less overlap is better.",
         style="bars",
         series=[
-            Series("Object", starts, 100 * ranking.inside[feature]),
-            Series("Ring around it", starts, 100 * ranking.ring[feature]),
+            DataSeries("Object", starts, 100 * ranking.inside[feature]),
+            DataSeries("Ring around it", starts, 100 * ranking.ring[feature]),
         ],
         x_axis="Value of the feature, scaled to 0–255",
         y_title="Share of pixels (%)",
@@ -120,7 +120,7 @@ def feature_chart(ranking: Ranking, place: int, title: str) -> Plot:
 def choices_figure(times_chosen: Ints) -> go.Figure:
     """A bar for each feature, the most used first."""
     order, places = np.argsort(-times_chosen, kind="stable"), np.arange(len(times_chosen))
-    series = Series("Frames", places - 0.5, times_chosen[order].astype(float))
+    series = DataSeries("Frames", places - 0.5, times_chosen[order].astype(float))
     figure = plotly_figure(Plot("", "", "bars", [series], "Feature", "Frames", bin_width=1))
     names = [feature_name(feature) for feature in order]
     figure.update_traces(hovertext=names)

@@ -25,7 +25,7 @@ from analytics.model.tracks import Samples
 from analytics.render import theme
 from analytics.render.canvas import Canvas, fitted, resized, size_of
 from analytics.render.pictures import draw_outlines, foot_path
-from analytics.render.privacy import Subject, anonymise, anonymise_blindly, obscure
+from analytics.render.privacy import TrackedObject, anonymise, anonymise_blindly, obscure
 from analytics.video.reader import frame_at, read_frames
 from analytics.video.resample import whole
 from analytics.video.writer import write_video
@@ -54,7 +54,7 @@ class Footage:
 
     @cached_property
     def empty_scene(self) -> Image:
-        """As it may be shown."""
+        """The empty scene, blurred unless blurring is off."""
         return obscure(self.sharp_empty_scene) if self.blur else self.sharp_empty_scene
 
     def picture(self, time_s: float, track_id: int | None, longest_side_px: int) -> Image:
@@ -85,7 +85,7 @@ class Footage:
         track_id: int | None,
         longest_side_px: int,
     ) -> None:
-        """Of as much of the period as there is footage."""
+        """Write a clip of as much of the period as there is footage for."""
         pictures = self._pictures(*period_s, track_id, longest_side_px)
         write_video(stream, chain([next(pictures)], pictures), crf=26)  # a refusal writes nothing
 
@@ -193,7 +193,7 @@ def present_spans(
 def blurred_frame(
     frame: Frame, empty_scene: Image, tracks: Sequence[Samples], kind: Kind, warp: Warp
 ) -> Image:
-    """At the size of `empty_scene`, which like the tracks is in the reference view."""
+    """A frame with faces and plates hidden, at the size of `empty_scene`."""
     picture = frame.window(whole(frame.size_px), size_of(empty_scene))
     canvas = Canvas.over(picture, frame.size_px)
 
@@ -203,7 +203,9 @@ def blurred_frame(
 
     boxes_px = [_boxes_at(track, frame.time_s) for track in _present(tracks, frame.time_s)]
     subjects = [
-        Subject(placed(box_px), kind == "retail" or bool(head_px), head_px and placed(head_px))
+        TrackedObject(
+            placed(box_px), kind == "retail" or bool(head_px), head_px and placed(head_px)
+        )
         for box_px, head_px in boxes_px
     ]
     return anonymise(picture, _as_moved(empty_scene, warp), subjects)

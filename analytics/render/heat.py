@@ -45,7 +45,7 @@ def heat_picture(
     hourly_top: float | None = None,
     plan_jpeg: bytes | None = None,
 ) -> Image:
-    """With `hourly_top`, per observed hour on a scale that ends there, for a comparison."""
+    """The heatmap. With `hourly_top`, per observed hour on a scale that ends there."""
     values = grid.density if hourly_top is None else grid.density_per_hour
     top = hourly_top or float(values.max(initial=0)) or 1.0
     scale = _HeatScale(top, *_legend_words(scene, grid, units, hourly=hourly_top is not None))

@@ -14,14 +14,14 @@ from analytics.measures.periods import runs_of
 from analytics.model.arrays import Floats
 from analytics.render import theme
 from analytics.render.chart import (
+    BarChart,
     Chart,
+    DataSeries,
     Diagram,
-    Mark,
     Matrix,
     Plot,
-    Ranking,
+    ReferenceLine,
     Sankey,
-    Series,
     short_number,
     shortened,
 )
@@ -42,7 +42,7 @@ def pdf_drawing(chart: Chart, width: float) -> Drawing:
     match chart:
         case Plot():
             return _draw_plot(chart, width)
-        case Ranking():
+        case BarChart():
             return _draw_ranking(chart, width)
         case Matrix():
             return _draw_matrix(chart, width)
@@ -173,14 +173,14 @@ def _draw_bars(
             drawing.add(Rect(left, bottom, x(start + width) - left, y(top) - bottom, **look))
 
 
-def _draw_steps(drawing: Drawing, series: Series, colour: str, x: _Scale, y: _Scale) -> None:
+def _draw_steps(drawing: Drawing, series: DataSeries, colour: str, x: _Scale, y: _Scale) -> None:
     steps = series.corners()
     corners = np.column_stack([x(steps.x), y(steps.y)])
     for first, past in zip(*runs_of(np.isfinite(steps.y)), strict=True):
         drawing.add(PolyLine(corners[first:past].ravel().tolist(), **_stroke(colour, 1.2)))
 
 
-def _draw_mark(drawing: Drawing, mark: Mark, x: _Scale, y: _Scale) -> None:
+def _draw_mark(drawing: Drawing, mark: ReferenceLine, x: _Scale, y: _Scale) -> None:
     dashes = {**_stroke(theme.INK), "strokeDashArray": [3, 2]}
     if mark.axis == "x":
         drawing.add(Line(x(mark.value), y.start, x(mark.value), y.end, **dashes))
@@ -191,7 +191,7 @@ def _draw_mark(drawing: Drawing, mark: Mark, x: _Scale, y: _Scale) -> None:
         drawing.add(_text(x.start + 3, y(mark.value) + 5, mark.label, "left", theme.INK))
 
 
-def _draw_ranking(ranking: Ranking, width: float) -> Drawing:
+def _draw_ranking(ranking: BarChart, width: float) -> Drawing:
     count = len(ranking.values)
     row_height = min(5 + 11 * count, _TALLEST_PT / len(ranking.names))
     bar_height = 0.72 * row_height / count

@@ -8,7 +8,7 @@ import shapely
 
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.views import birds_eye, metre_grid, round_step
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.measures.ground.tracks import ground_tracks
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
@@ -80,7 +80,7 @@ def draw_scene(canvas: Canvas, scene: Scene, *, tinted: bool = True) -> None:
         if zone.heading_px:
             start, end = np.array(zone.heading_px)
             canvas.arrow(start, end, theme.ZONE_COLOUR)
-    layout = Layout(scene)
+    layout = JunctionLayout(scene)
     for line in scene.lines:
         _name_line(canvas, line, layout)
     for zone in scene.zones:
@@ -95,7 +95,7 @@ def draw_outlines(canvas: Canvas, scene: Scene) -> None:
         canvas.outlined_path(scene.lens.curve(line.points_px), theme.LINE_COLOUR)
 
 
-def _name_line(canvas: Canvas, line: Line, layout: Layout) -> None:
+def _name_line(canvas: Canvas, line: Line, layout: JunctionLayout) -> None:
     scene = layout.scene
     first, second = canvas.place(line.points_px)
     forward = (second - first)[::-1] * [-1, 1]
@@ -184,7 +184,7 @@ def trajectories_picture(empty_scene: Image, scene: Scene, samples: Samples) -> 
 
 
 def paths_on_plan(plan_jpeg: bytes, scene: Scene, size_px: Size, samples: Samples) -> Image:
-    """Of the objects' ground centres."""
+    """The paths of the objects' ground centres, drawn on the plan."""
     ground = ground_tracks(Tracks(samples, {}), scene, size_px)
     paths_px = np.split(ground.centre_px, ground.bounds[1:-1])
     canvas = on_plan_view(plan_jpeg, scene, size_px, lambda on: _draw_paths(on, paths_px))

@@ -9,12 +9,12 @@ import plotly.graph_objects as go
 from analytics.model.arrays import Floats
 from analytics.render import theme
 from analytics.render.chart import (
+    BarChart,
     Chart,
     Diagram,
-    Mark,
     Matrix,
     Plot,
-    Ranking,
+    ReferenceLine,
     Sankey,
     short_number,
     shortened,
@@ -34,7 +34,7 @@ def plotly_figure(chart: Chart) -> go.Figure:
     match chart:
         case Plot():
             _draw_plot(figure, chart)
-        case Ranking():
+        case BarChart():
             _draw_ranking(figure, chart)
         case Matrix():
             _draw_matrix(figure, chart)
@@ -46,7 +46,7 @@ def plotly_figure(chart: Chart) -> go.Figure:
 
 
 def _text(plain: str) -> str:
-    """Plotly reads tags and links in any text, and its own templates in some."""
+    """Escape text, in which Plotly would read tags, links and its own templates."""
     return html.escape(plain, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
 
 
@@ -107,7 +107,7 @@ def _draw_plot(figure: go.Figure, plot: Plot) -> None:
 
 
 def _counts_a_few(plot: Plot) -> bool:
-    """Plotly would then put a tick at half a person."""
+    """Whether the values are small counts, for which Plotly would put a tick at half a person."""
     marked = [mark.value for mark in plot.marks if mark.axis == "y"]
     values = np.nan_to_num(np.concatenate([marked, *(series.y for series in plot.series)]))
     stacked = len(plot.series) if plot.style == "stacked" else 1
@@ -139,7 +139,7 @@ def _draw_time_axis(figure: go.Figure, axis: TimeAxis) -> None:
     ]
 
 
-def _draw_mark(figure: go.Figure, mark: Mark) -> None:
+def _draw_mark(figure: go.Figure, mark: ReferenceLine) -> None:
     line = {"color": theme.INK, "width": 1, "dash": "dash"}
     label = {"text": _text(mark.label), "showarrow": False, "bgcolor": theme.PAPER}
     if mark.axis == "x":
@@ -154,7 +154,7 @@ def _draw_mark(figure: go.Figure, mark: Mark) -> None:
         figure.add_annotation(y=mark.value, x=0, xref="paper", yanchor="bottom", **label)
 
 
-def _draw_ranking(figure: go.Figure, ranking: Ranking) -> None:
+def _draw_ranking(figure: go.Figure, ranking: BarChart) -> None:
     places = list(range(len(ranking.names)))
     for index, (name, values) in enumerate(ranking.values.items()):
         figure.add_bar(

@@ -32,7 +32,7 @@ _NEAR_SHARE = 0.7  # of the picture's shorter side
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class TrackedObject:
     """A tracked object, in the pixels of the picture that is to be blurred."""
 
     box_px: Box
@@ -48,7 +48,7 @@ class Subject:
 
 
 def obscure(picture: Image) -> Image:
-    """For a picture of which nothing is known, such as the empty scene with its parked cars."""
+    """Blur a whole picture of which nothing is known, such as the empty scene."""
     small = _on_grid(picture)
     for _ in range(_MEDIAN_PASSES):
         small = cv2.medianBlur(small, _MEDIAN_CELLS)
@@ -56,8 +56,8 @@ def obscure(picture: Image) -> Image:
     return cv2.resize(soft, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
-def anonymise(frame: Image, empty_scene: Image, subjects: Sequence[Subject]) -> Image:
-    """Both pictures and the result are (height, width, 3) uint8 BGR of one size."""
+def anonymise(frame: Image, empty_scene: Image, subjects: Sequence[TrackedObject]) -> Image:
+    """Blur the frame, and tracked objects more. Pictures are (height, width, 3) uint8 BGR."""
     shown = obscure(frame)
     if not subjects:
         return shown
@@ -74,7 +74,7 @@ def anonymise(frame: Image, empty_scene: Image, subjects: Sequence[Subject]) -> 
 
 
 def anonymise_blindly(frame: Image, empty_scene: Image) -> Image:
-    """Without any tracks, which a blind count must not be able to see.
+    """Blur what moves without using tracks, which a blind count must not be able to see.
 
     Small things that differ from the empty scene, which flattening would wipe out, are kept as
     smudges. Any of them may be a head, so each is blurred as much as one.

@@ -7,52 +7,56 @@ from datetime import date
 import numpy as np
 
 from analytics.model.table import Table
-from analytics.render.chart import Chart, Plot, Ranking, Series
-from analytics.render.chart_data import Subject, named_groups
+from analytics.render.chart import BarChart, Chart, DataSeries, Plot
+from analytics.render.chart_data import FilteredStudy, named_groups
 
 _MOST_DAYS = 14  # beyond this, a bar is a week
 
 
-def _by_hour(title: str, note: str, y_title: str, series: list[Series]) -> Iterator[Plot]:
+def _by_hour(title: str, note: str, y_title: str, series: list[DataSeries]) -> Iterator[Plot]:
     if known := [each for each in series if np.isfinite(each.y).any()]:
         yield Plot(title, note, "bars", known, "Hour of the day", y_title, 1.0)
 
 
-def _by_date(subject: Subject, report: str, title: str, keys: dict[str, str]) -> Iterator[Ranking]:
-    split, table = "day", subject.table(report, "day")
+def _by_date(
+    filtered: FilteredStudy, report: str, title: str, keys: dict[str, str]
+) -> Iterator[BarChart]:
+    split, table = "day", filtered.table(report, "day")
     if len(table) > _MOST_DAYS:
-        split, table = "week", subject.table(report, "week")
+        split, table = "week", filtered.table(report, "week")
     style = "%a %d %b" if split == "day" else "From %d %b %Y"
     names = [date.fromisoformat(day).strftime(style) for day in table[split].tolist()]
     values = {name: table[key].round(1) for name, key in keys.items() if _is_known(table, key)}
     if values:
         heading = table.column(next(iter(keys.values()))).heading
-        yield Ranking(f"{title} by {split}", "", names, values, heading)
+        yield BarChart(f"{title} by {split}", "", names, values, heading)
 
 
 def _is_known(table: Table, key: str) -> bool:
     return bool(np.isfinite(table[key]).any())
 
 
-def trend_charts(subject: Subject) -> Iterator[Chart]:
-    hours = subject.table("trend", "hour")
+def trend_charts(filtered: FilteredStudy) -> Iterator[Chart]:
+    hours = filtered.table("trend", "hour")
     key = "entries" if "entries" in hours else "count"
     label, keys = hours.column(key).label, {"This period": key, "The period before": "before"}
-    yield from _by_date(subject, "trend", label, keys)
-    series = [Series(name, hours["hour"].astype(float), hours[k]) for name, k in keys.items()]
+    yield from _by_date(filtered, "trend", label, keys)
+    series = [DataSeries(name, hours["hour"].astype(float), hours[k]) for name, k in keys.items()]
     yield from _by_hour(f"{label} by hour", "All days together.", label, series)
 
 
-def conversion_charts(subject: Subject) -> Iterator[Chart]:
-    yield from _by_date(subject, "conversion", "Conversion", {"Conversion": "conversion_percent"})
-    hours = subject.table("conversion", "hour")
-    series = [Series("Conversion", hours["hour"].astype(float), hours["conversion_percent"])]
+def conversion_charts(filtered: FilteredStudy) -> Iterator[Chart]:
+    yield from _by_date(filtered, "conversion", "Conversion", {"Conversion": "conversion_percent"})
+    hours = filtered.table("conversion", "hour")
+    series = [DataSeries("Conversion", hours["hour"].astype(float), hours["conversion_percent"])]
     note = "A receipt counts in the hour of its sale, and a party in that of its arrival."
     yield from _by_hour("Conversion by hour", note, "Conversion (%)", series)
 
 
-def weekday_charts(subject: Subject) -> Iterator[Chart]:
-    streams = named_groups(subject.table("average-weekday", "hour"))
-    series = [Series(name, own["hour"].astype(float), own["mean_count"]) for name, own in streams]
+def weekday_charts(filtered: FilteredStudy) -> Iterator[Chart]:
+    streams = named_groups(filtered.table("average-weekday", "hour"))
+    series = [
+        DataSeries(name, own["hour"].astype(float), own["mean_count"]) for name, own in streams
+    ]
     for plot in _by_hour("The average weekday", "Monday to Friday.", "Vehicles", series):
         yield replace(plot, style="stacked")

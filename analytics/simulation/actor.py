@@ -8,7 +8,7 @@ from analytics.simulation.mesh import Mesh
 from analytics.simulation.motion import Motion
 
 
-class Pose(NamedTuple):
+class ActorPose(NamedTuple):
     x_m: float
     y_m: float
     heading_rad: float
@@ -30,9 +30,11 @@ class Actor:
     def exists(self, time_s: float) -> bool:
         return self.motion.start_s <= time_s <= self.motion.end_s
 
-    def pose(self, time_s: float) -> Pose:
+    def pose(self, time_s: float) -> ActorPose:
         x_m, y_m = self.motion.place_m(time_s).tolist()
-        return Pose(x_m, y_m, self.motion.heading_rad(time_s), self.posture(self.motion, time_s))
+        return ActorPose(
+            x_m, y_m, self.motion.heading_rad(time_s), self.posture(self.motion, time_s)
+        )
 
-    def mesh(self, pose: Pose) -> Mesh:
+    def mesh(self, pose: ActorPose) -> Mesh:
         return self.shape(pose.posture).placed(pose.x_m, pose.y_m, pose.heading_rad)

@@ -4,8 +4,8 @@ import numpy as np
 
 from analytics.model.scene import Scene
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import Camera
-from analytics.simulation.mesh import Span, pick
+from analytics.simulation.camera import Pinhole
+from analytics.simulation.mesh import Interval, pick
 from analytics.simulation.motion import Motion, frame_times
 from analytics.simulation.roads import KERB_M, LANES, any_sun, line_on, street
 from analytics.simulation.vehicles import PAINTS, any_car, vehicle
@@ -38,7 +38,7 @@ def any_road(seed: int, *, duration_s: float = 50, rate_hz: float = 12.5) -> Sim
     return Simulation(camera, street(), tuple(actors), times_s, scene, light)
 
 
-def _any_camera(random: np.random.Generator) -> Camera:
+def _any_camera(random: np.random.Generator) -> Pinhole:
     """From 5 to 14 m up, from along the road to across it, with a view of 35° to 85°."""
     height_m, view_deg = random.uniform(5, 14), random.uniform(35, 85)
     bearing = np.radians(random.uniform(0, 90))
@@ -46,11 +46,11 @@ def _any_camera(random: np.random.Generator) -> Camera:
     distance_m = framed_m / 2 / np.tan(np.radians(view_deg) / 2)
     back_m = max(np.sqrt(max(distance_m**2 - height_m**2, 0)), 1.2 * height_m)
     position_m = -back_m * np.cos(bearing), -back_m * np.sin(bearing), height_m
-    return Camera(position_m, (0, 0), view_deg, roll_deg=random.uniform(-4, 4))
+    return Pinhole(position_m, (0, 0), view_deg, roll_deg=random.uniform(-4, 4))
 
 
 def _traffic(
-    reach_m: Span, lane_m: float, duration_s: float, random: np.random.Generator
+    reach_m: Interval, lane_m: float, duration_s: float, random: np.random.Generator
 ) -> list[Actor]:
     actors: list[Actor] = []
     at_s = _CLEAR_OF_ENDS_S + random.uniform(0, 2)
@@ -69,7 +69,7 @@ def _traffic(
         at_s += 2 + random.exponential(1.2)
 
 
-def _drive(reach_m: Span, y_m: float, random: np.random.Generator) -> Motion:
+def _drive(reach_m: Interval, y_m: float, random: np.random.Generator) -> Motion:
     """Over the line at time 0."""
     speed_mps = np.clip(random.normal(50, 8), 30, 80) / 3.6
     sd = _UNSTEADY_SD if random.random() < _UNSTEADY_SHARE else _STEADY_SD

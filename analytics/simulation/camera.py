@@ -15,7 +15,7 @@ DEFAULT_SIZE = Size(640, 360)
 
 
 @dataclass(frozen=True)
-class Camera:
+class Pinhole:
     position_m: tuple[float, float, float]
     target_m: Point  # the place on the ground that is in the middle of the picture
     view_deg: float = 60  # from the left edge to the right

@@ -8,7 +8,7 @@ from analytics.model.box import Point, Size
 from analytics.model.scene import Line, Scene
 from analytics.simulation import effects, props
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import Camera
+from analytics.simulation.camera import Pinhole
 from analytics.simulation.effects import Effect
 from analytics.simulation.motion import Route, stop_and_go
 from analytics.simulation.people import TOPS, person
@@ -112,7 +112,7 @@ def under_a_ceiling_camera(height_m: float = 3.2) -> Simulation:
     """Straight down and uncalibrated. Two go one way, and one meets the second."""
     ways_m = [(0.5, (5.0, 1), (5.3, 7)), (6, (4.7, 1), (4.7, 7)), (6, (5.8, 7), (5.7, 1))]
     walkers = [_walker(time_s, list(path_m), n) for n, (time_s, *path_m) in enumerate(ways_m)]
-    camera = Camera((5.2, 3.99, height_m), (5.2, 4.0), 85, Size(400, 300))
+    camera = Pinhole((5.2, 3.99, height_m), (5.2, 4.0), 85, Size(400, 300))
     scene = Scene("retail", lines=(Line("door", ((60, 150), (340, 150))),))
     return replace(shop(duration_s=13, actors=walkers), camera=camera, scene=scene)
 

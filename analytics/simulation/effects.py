@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from analytics.model.arrays import Floats, Image, Ints
 from analytics.model.box import Point, Size
 
-Region: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
+PictureArea: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 Random: TypeAlias = np.random.Generator
 
 _NOISE_MARGIN_PX = 64
@@ -91,7 +91,7 @@ class LightChange(Effect):
     at_s: float
     gain: float
     over_s: float = 0.0
-    region: Region = (0, 0, 1, 1)
+    region: PictureArea = (0, 0, 1, 1)
 
     def over(self, picture: Image, time_s: float, random: Random) -> Image:
         done = np.clip((time_s - self.at_s + 1e-9) / max(self.over_s, 1e-9), 0, 1)
@@ -157,7 +157,7 @@ class Infrared(Effect):
 
 @dataclass(frozen=True)
 class Leaves(Effect):
-    region: Region = (0.0, 0.0, 0.25, 0.35)
+    region: PictureArea = (0.0, 0.0, 0.25, 0.35)
     sway_px: float = 3.0
 
     def behind(self, picture: Image, time_s: float) -> None:
@@ -172,7 +172,7 @@ class Leaves(Effect):
 
 @dataclass(frozen=True)
 class Ripples(Effect):
-    region: Region = (0.7, 0.75, 1.0, 1.0)
+    region: PictureArea = (0.7, 0.75, 1.0, 1.0)
     depth: float = 22.0  # grey levels
 
     def behind(self, picture: Image, time_s: float) -> None:
@@ -262,7 +262,7 @@ class Clock(Effect):
         return picture
 
 
-def _part(picture: Image, region: Region) -> Image:
+def _part(picture: Image, region: PictureArea) -> Image:
     height, width = picture.shape[:2]
     left, top, right, bottom = (
         np.multiply(region, (width, height, width, height)).round().astype(int)

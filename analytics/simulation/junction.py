@@ -6,7 +6,7 @@ from analytics.model.box import Point, Size
 from analytics.model.scene import Scene
 from analytics.simulation import props
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import DEFAULT_SIZE, Camera
+from analytics.simulation.camera import DEFAULT_SIZE, Pinhole
 from analytics.simulation.motion import Motion, bend, frame_times, steady
 from analytics.simulation.roads import (
     ASPHALT,
@@ -34,7 +34,7 @@ def junction(
 ) -> Simulation:
     """Vehicles come from any arm, and leave by any other."""
     random = np.random.default_rng(seed)
-    camera = Camera((-17, -24, 19), (0, -1), 62, size_px)
+    camera = Pinhole((-17, -24, 19), (0, -1), 62, size_px)
     actors: list[Actor] = []
     for at_s in np.arange(4, duration_s - 4, 1.5):
         origin, destination = random.choice(list(ARMS), 2, replace=False)

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from analytics.model.arrays import Bools, Floats
 
 Colour: TypeAlias = tuple[float, float, float]  # blue, green, red
-Span: TypeAlias = tuple[float, float]
-Place: TypeAlias = tuple[float, float, float]
+Interval: TypeAlias = tuple[float, float]
+Point3D: TypeAlias = tuple[float, float, float]
 
 _RING_POINTS = 12
 _PATCH_POINTS = 2 * _RING_POINTS
@@ -71,13 +71,13 @@ class Block:
 
     def __init__(
         self,
-        x_m: Span,
-        y_m: Span,
-        z_m: Span,
+        x_m: Interval,
+        y_m: Interval,
+        z_m: Interval,
         colour: Colour,
         *,
         layer: int = 1,
-        inset_m: Place = (0, 0, 0),  # of the top: at the back, at the front and at each side
+        inset_m: Point3D = (0, 0, 0),  # of the top: at the back, at the front and at each side
     ) -> None:
         back, front, side = inset_m
         low = _corners(x_m, y_m, z_m[0])
@@ -92,7 +92,7 @@ class Block:
         self.paint(" ".join(self._faces), (0, 1), (0, 1), colour)
 
     def paint(
-        self, faces: str, across: Span, up: Span, colour: Colour, *, glows: bool = False
+        self, faces: str, across: Interval, up: Interval, colour: Colour, *, glows: bool = False
     ) -> None:
         """A rectangle on each named face, by shares of its width (from its left) and height."""
         shares = _corners(across, up, 0)
@@ -104,13 +104,13 @@ class Block:
             normal /= np.linalg.norm(normal)
             self.patches.append(Patch(points, colour, normal, self._layer, self._centre_m, glows))
 
-    def paint_sides(self, along: Span, up: Span, colour: Colour) -> None:
+    def paint_sides(self, along: Interval, up: Interval, colour: Colour) -> None:
         """The same rectangle on the left and the right, by shares of the length from the back."""
         self.paint("right", along, up, colour)
         self.paint("left", (1 - along[1], 1 - along[0]), up, colour)
 
 
-def ring(centre_m: ArrayLike, radii_m: Span, axes: tuple[int, int] = (0, 1)) -> Floats:
+def ring(centre_m: ArrayLike, radii_m: Interval, axes: tuple[int, int] = (0, 1)) -> Floats:
     """An ellipse in the plane of two axes."""
     points = np.zeros((_RING_POINTS, 3))
     points[:, axes] = _RING * radii_m
@@ -132,5 +132,5 @@ def pick(random: np.random.Generator, colours: Sequence[Colour]) -> Colour:
     return colours[int(random.integers(len(colours)))]
 
 
-def _corners(x: Span, y: Span, z: float) -> Floats:
+def _corners(x: Interval, y: Interval, z: float) -> Floats:
     return np.array([(x[0], y[0], z), (x[1], y[0], z), (x[1], y[1], z), (x[0], y[1], z)], float)

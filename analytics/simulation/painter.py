@@ -8,8 +8,8 @@ import numpy as np
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.tracks import MOTOR_CLASSES
-from analytics.simulation.actor import Actor, Pose
-from analytics.simulation.camera import Camera
+from analytics.simulation.actor import Actor, ActorPose
+from analytics.simulation.camera import Pinhole
 from analytics.simulation.mesh import Mesh, ring
 from analytics.simulation.sprite import Light, Sprite, draw_body, draw_shadow, fill
 from analytics.simulation.stage import Stage, draw_ground
@@ -19,7 +19,7 @@ _BEAMS = ((7.0, 2.6, 0.35), (5.0, 1.9, 0.7), (3.2, 1.3, 1.0))  # half length, ha
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Figure:
+class DrawnActor:
     """One thing as it is drawn at one moment."""
 
     body: Sprite | None
@@ -29,9 +29,9 @@ class Figure:
 
 
 class Painter:
-    def __init__(self, stage: Stage, camera: Camera, light: Light) -> None:
+    def __init__(self, stage: Stage, camera: Pinhole, light: Light) -> None:
         self._camera, self._light = camera, light
-        self._figures: dict[tuple[Actor, Pose], Figure] = {}
+        self._figures: dict[tuple[Actor, ActorPose], DrawnActor] = {}
         self._props = [self._figure(mesh, motor=False) for mesh in stage.props]
         self._prop_darkness = self._darkness(self._props)
         lit = light.level * (1 - self._prop_darkness[..., None] / 255)
@@ -41,7 +41,7 @@ class Painter:
             _lay(self.backdrop, body, showing)
             self._open_ground[body.region] *= 1 - body.pixels[..., 3] / np.float32(255)
 
-    def figures(self, actors: Sequence[Actor], time_s: float) -> list[Figure]:
+    def figures(self, actors: Sequence[Actor], time_s: float) -> list[DrawnActor]:
         figures = []
         for actor in actors:
             key = actor, actor.pose(time_s)
@@ -53,7 +53,7 @@ class Painter:
             del self._figures[next(iter(self._figures))]
         return figures
 
-    def paint(self, picture: Image, figures: Sequence[Figure]) -> None:
+    def paint(self, picture: Image, figures: Sequence[DrawnActor]) -> None:
         """Add the figures to a copy of the backdrop."""
         for beam in (figure.beam for figure in figures if figure.beam):
             gain = 1 + beam.pixels[..., 0] / np.float32(60) * self._open_ground[beam.region]
@@ -69,7 +69,7 @@ class Painter:
         for _, body, showing in self._bodies(figures, self._props):
             _lay(picture, body, showing)
 
-    def labels(self, figures: Sequence[Figure]) -> Image:
+    def labels(self, figures: Sequence[DrawnActor]) -> Image:
         """For each pixel, the place in `figures` of what shows; -1 for none, -2 for shadow."""
         shaded = self._darkness(figures) * self._open_ground > self._prop_darkness + 10.0
         labels = np.where(shaded, -2, -1).astype(np.int16)
@@ -77,17 +77,19 @@ class Painter:
             labels[body.region][body.pixels[..., 3] * showing > 127] = place
         return labels
 
-    def _figure(self, mesh: Mesh, motor: bool, posed: tuple[Actor, Pose] | None = None) -> Figure:
+    def _figure(
+        self, mesh: Mesh, motor: bool, posed: tuple[Actor, ActorPose] | None = None
+    ) -> DrawnActor:
         camera, light = self._camera, self._light
         plan_m = mesh.points_m[..., :2].reshape(-1, 2).astype(np.float32)
-        return Figure(
+        return DrawnActor(
             body=draw_body(mesh, camera, light),
             shadow=draw_shadow(mesh, camera, light, underside=motor),
             beam=self._beam(*posed) if posed and motor and light.night else None,
             footprint_m=cv2.boxPoints(cv2.minAreaRect(plan_m)).astype(float),
         )
 
-    def _beam(self, actor: Actor, pose: Pose) -> Sprite | None:
+    def _beam(self, actor: Actor, pose: ActorPose) -> Sprite | None:
         """The pool of light that the headlamps throw on the road."""
         front_m = actor.size_m[0] / 2 + 0.8
         pools_m = np.array([ring((front_m + x, 0, 0), (x, y))[:, :2] for x, y, _ in _BEAMS])
@@ -96,14 +98,14 @@ class Painter:
         size = self._camera.size_px
         return fill(pools_px, [[255 * strength] for *_, strength in _BEAMS], size, size.width / 130)
 
-    def _darkness(self, figures: Sequence[Figure]) -> Image:
+    def _darkness(self, figures: Sequence[DrawnActor]) -> Image:
         darkness = np.zeros(self._camera.size_px[::-1], np.uint8)
         for shadow in (figure.shadow for figure in figures if figure.shadow):
             darkness[shadow.region] = np.maximum(darkness[shadow.region], shadow.pixels[..., 0])
         return darkness
 
     def _bodies(
-        self, figures: Sequence[Figure], props: Sequence[Figure]
+        self, figures: Sequence[DrawnActor], props: Sequence[DrawnActor]
     ) -> list[tuple[int, Sprite, Floats]]:
         """From far to near: each body, with the share of each pixel that no prop hides."""
         waiting = {place: figure.body for place, figure in enumerate(figures) if figure.body}
@@ -126,7 +128,7 @@ class Painter:
             bodies.append((place, body, showing))
         return bodies
 
-    def _hides(self, near: Figure, far: Figure) -> bool:
+    def _hides(self, near: DrawnActor, far: DrawnActor) -> bool:
         """Whether they overlap, with `near` on the camera's side of the widest gap between them."""
         if near is far or not (near.body and far.body and near.body.shared(far.body)):
             return False

@@ -7,7 +7,17 @@ from functools import cache
 import numpy as np
 
 from analytics.simulation.actor import Actor
-from analytics.simulation.mesh import Colour, Mesh, Patch, Place, Span, pick, ring, rounded, shade
+from analytics.simulation.mesh import (
+    Colour,
+    Interval,
+    Mesh,
+    Patch,
+    Point3D,
+    pick,
+    ring,
+    rounded,
+    shade,
+)
 from analytics.simulation.motion import Motion
 
 TOPS: tuple[Colour, ...] = (
@@ -39,7 +49,7 @@ _MODEL_HEIGHT_M = 1.75
 
 
 @dataclass(frozen=True, slots=True)
-class _Looks:
+class _Appearance:
     top: Colour
     trousers: Colour
     trim: Colour
@@ -60,7 +70,7 @@ def person(
     random = np.random.default_rng(seed)
     chosen = [pick(random, colours) for colours in (TOPS, _TROUSERS, TOPS, _SKINS, _HAIRS)]
     height_m = height_m or random.uniform(1.58, 1.88)
-    looks = _Looks(
+    looks = _Appearance(
         top or chosen[0], trousers or chosen[1], chosen[2], chosen[3], chosen[4], height_m
     )
     return Actor("person", (0.3, 0.5, height_m), motion, cache(lambda p: _body(looks, p)), _posture)
@@ -73,7 +83,7 @@ def _posture(motion: Motion, time_s: float) -> int:
     return _GAIT_POSTURES + _SWAY_POSTURES + round(_SWAY_POSTURES * sway)
 
 
-def _body(looks: _Looks, posture: int) -> Mesh:
+def _body(looks: _Appearance, posture: int) -> Mesh:
     walking = posture < _GAIT_POSTURES
     phase = math.tau * posture / _GAIT_POSTURES
     swing, lift = (math.sin(phase), math.cos(phase)) if walking else (0, 0)
@@ -88,7 +98,7 @@ def _body(looks: _Looks, posture: int) -> Mesh:
 
 
 def _limb(
-    start: Place, start_m: Span, end: Place, end_m: Span, colour: Colour, layer: int
+    start: Point3D, start_m: Interval, end: Point3D, end_m: Interval, colour: Colour, layer: int
 ) -> list[Patch]:
     """A dark edge and a lighter middle make it look round."""
     return [
@@ -102,7 +112,7 @@ def _limb(
     ]
 
 
-def _leg(looks: _Looks, side: int, swing: float, lift: float) -> list[Patch]:
+def _leg(looks: _Appearance, side: int, swing: float, lift: float) -> list[Patch]:
     y = 0.09 * side
     hip, knee = (0, y, 0.92), (0.18 * swing + 0.1 * lift, y, 0.5)
     ankle = (0.32 * swing, y, 0.07 + 0.08 * lift)
@@ -114,7 +124,7 @@ def _leg(looks: _Looks, side: int, swing: float, lift: float) -> list[Patch]:
     ]
 
 
-def _arm(looks: _Looks, side: int, swing: float, lean: float) -> list[Patch]:
+def _arm(looks: _Appearance, side: int, swing: float, lean: float) -> list[Patch]:
     shoulder, wrist = (0, 0.21 * side + lean, 1.43), (0.2 * swing + 0.03, 0.25 * side + lean, 0.9)
     hand = ring((wrist[0], wrist[1], 0.8), (0.03, 0.025))
     return [
@@ -123,7 +133,7 @@ def _arm(looks: _Looks, side: int, swing: float, lean: float) -> list[Patch]:
     ]
 
 
-def _trunk(looks: _Looks, lean: float) -> list[Patch]:
+def _trunk(looks: _Appearance, lean: float) -> list[Patch]:
     coat = _limb((0, lean / 2, 0.86), (0.125, 0.18), (0, lean, 1.46), (0.115, 0.2), looks.top, 2)
     prints = [
         Patch(
@@ -147,7 +157,7 @@ def _trunk(looks: _Looks, lean: float) -> list[Patch]:
     return [*coat, *prints, neck, face, hair]
 
 
-def _ball(centre: Place, radii_m: Place, colour: Colour) -> Patch:
+def _ball(centre: Point3D, radii_m: Point3D, colour: Colour) -> Patch:
     x, y, z = radii_m
     points = np.concatenate([ring(centre, (x, z), (0, 2)), ring(centre, (y, z), (1, 2))])
     return Patch(points, colour, np.zeros(3), 4, np.array([centre[0] * 3, centre[1], 1.64]))

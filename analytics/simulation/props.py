@@ -4,14 +4,14 @@ import numpy as np
 
 from analytics.model.box import Point
 from analytics.simulation.actor import Actor
-from analytics.simulation.mesh import Block, Colour, Mesh, Span, pick, ring, rounded, shade
+from analytics.simulation.mesh import Block, Colour, Interval, Mesh, pick, ring, rounded, shade
 from analytics.simulation.motion import Motion, parked
 
 _WOOD = (96, 128, 160)
 _PACKETS = ((84, 150, 204), (60, 66, 170), (206, 216, 222), (84, 124, 78), (150, 112, 74))
 
 
-def block(x_m: Span, y_m: Span, z_m: Span, colour: Colour) -> Mesh:
+def block(x_m: Interval, y_m: Interval, z_m: Interval, colour: Colour) -> Mesh:
     return Mesh.of(Block(x_m, y_m, z_m, colour).patches)
 
 
@@ -20,7 +20,7 @@ def pole(place_m: Point, height_m: float = 7.0, width_m: float = 0.2) -> Mesh:
     return Mesh.of([rounded(foot, top, (112, 114, 112))])
 
 
-def house(x_m: Span, y_m: Span, height_m: float, colour: Colour) -> Mesh:
+def house(x_m: Interval, y_m: Interval, height_m: float, colour: Colour) -> Mesh:
     walls = Block(x_m, y_m, (0, height_m), colour)
     walls.paint("left right front back", (0, 1), (0, 0.06), shade(colour, 0.6))
     for across in 0.1, 0.42, 0.74:
@@ -58,7 +58,7 @@ def bush(place_m: Point, radius_m: float, height_m: float, seed: int = 0) -> Mes
     return Mesh.of(patches)
 
 
-def shelf(x_m: Span, y_m: Span, height_m: float = 1.8, seed: int = 0) -> Mesh:
+def shelf(x_m: Interval, y_m: Interval, height_m: float = 1.8, seed: int = 0) -> Mesh:
     """With goods on its top and on both long sides."""
     random = np.random.default_rng(seed)
     case = Block(x_m, y_m, (0, height_m), _WOOD)

@@ -10,21 +10,21 @@ from analytics.model.box import Point, Size
 from analytics.model.scene import ControlPoint, Line, Scene, Zone, ZoneRole
 from analytics.simulation import props
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import DEFAULT_SIZE, Camera
-from analytics.simulation.mesh import Colour, Mesh, Span, pick
+from analytics.simulation.camera import DEFAULT_SIZE, Pinhole
+from analytics.simulation.mesh import Colour, Interval, Mesh, pick
 from analytics.simulation.motion import Motion, frame_times, steady
 from analytics.simulation.sprite import Light
 from analytics.simulation.stage import Marking, Stage, rectangle
 from analytics.simulation.vehicles import PAINTS, vehicle
 from analytics.simulation.world import Simulation
 
-View: TypeAlias = Literal["gantry", "roadside", "window"]
+Mounting: TypeAlias = Literal["gantry", "roadside", "window"]
 Lane: TypeAlias = Literal["eastbound", "westbound"]
 
-VIEWS: dict[View, Camera] = {
-    "gantry": Camera((-19, 0.6, 8), (0, 0), 50),
-    "roadside": Camera((-16, -9, 6.5), (0, 0), 52),
-    "window": Camera((-1, -19, 8), (0, 0.5), 66),
+VIEWS: dict[Mounting, Pinhole] = {
+    "gantry": Pinhole((-19, 0.6, 8), (0, 0), 50),
+    "roadside": Pinhole((-16, -9, 6.5), (0, 0), 52),
+    "window": Pinhole((-1, -19, 8), (0, 0.5), 66),
 }
 LANES: dict[Lane, float] = {"eastbound": -1.75, "westbound": 1.75}
 ASPHALT: Colour = (104, 102, 101)
@@ -33,14 +33,18 @@ GRASS: Colour = (74, 116, 92)
 WHITE_PAINT: Colour = (212, 216, 216)
 KERB_M = 3.7
 # How far each view sees along the street, with room for a bus and its shadow to leave it.
-_REACH_M: dict[View, Span] = {"gantry": (-26, 70), "roadside": (-22, 110), "window": (-29, 29)}
+_REACH_M: dict[Mounting, Interval] = {
+    "gantry": (-26, 70),
+    "roadside": (-22, 110),
+    "window": (-29, 29),
+}
 _MIX = {"car": 0.68, "van": 0.16, "truck": 0.11, "bus": 0.05}
 _MIN_SPACING_M = 18.0  # between the middles of two vehicles in a lane
 _CLEAR_OF_ENDS_S = 2.0  # whether a crossing at the very start or end was filmed is arguable
 
 
 def road(
-    view: View = "roadside",
+    view: Mounting = "roadside",
     seed: int = 0,
     *,
     duration_s: float = 30,
@@ -65,13 +69,15 @@ def road(
     return Simulation(camera, street(), tuple(actors), times_s, _scene(camera), light)
 
 
-def lane_path(view: View, lane: Lane, aside_m: float = 0.0) -> list[Point]:
+def lane_path(view: Mounting, lane: Lane, aside_m: float = 0.0) -> list[Point]:
     """From out of sight to out of sight."""
     path = [(x_m, LANES[lane] + aside_m) for x_m in _REACH_M[view]]
     return path if lane == "eastbound" else path[::-1]
 
 
-def passing(view: View, lane: Lane, speed_kmh: float, at_s: float, aside_m: float = 0.0) -> Motion:
+def passing(
+    view: Mounting, lane: Lane, speed_kmh: float, at_s: float, aside_m: float = 0.0
+) -> Motion:
     """Steady along a lane, and over the line at `at_s`."""
     path = lane_path(view, lane, aside_m)
     return steady(path, speed_kmh, at_s - abs(path[0][0]) / (speed_kmh / 3.6))
@@ -88,22 +94,26 @@ def any_vehicle(motion: Motion, random: np.random.Generator) -> Actor:
     return vehicle(kind, motion, pick(random, PAINTS), random.uniform(0.92, 1.08))
 
 
-def control_points(camera: Camera, *places_m: Point) -> tuple[ControlPoint, ...]:
+def control_points(camera: Pinhole, *places_m: Point) -> tuple[ControlPoint, ...]:
     """Those of the places that are in the picture."""
     seen_m = [place_m for place_m in places_m if camera.sees(place_m)]
     return tuple(map(ControlPoint, camera.pixels(*seen_m), seen_m))
 
 
-def line_on(camera: Camera, name: str, start_m: Point, end_m: Point) -> Line:
+def line_on(camera: Pinhole, name: str, start_m: Point, end_m: Point) -> Line:
     start_px, end_px = camera.pixels(start_m, end_m)
     return Line(name, (start_px, end_px))
 
 
-def zone_on(camera: Camera, name: str, x_m: Span, y_m: Span, role: ZoneRole = "display") -> Zone:
+def zone_on(
+    camera: Pinhole, name: str, x_m: Interval, y_m: Interval, role: ZoneRole = "display"
+) -> Zone:
     return Zone(name, camera.pixels(*rectangle(x_m, y_m)), role)
 
 
-def _traffic(view: View, lane: Lane, duration_s: float, random: np.random.Generator) -> list[Actor]:
+def _traffic(
+    view: Mounting, lane: Lane, duration_s: float, random: np.random.Generator
+) -> list[Actor]:
     actors: list[Actor] = []
     at_s = _CLEAR_OF_ENDS_S + random.uniform(0, 2)
     while True:
@@ -119,7 +129,7 @@ def _traffic(view: View, lane: Lane, duration_s: float, random: np.random.Genera
         at_s += 2 + random.exponential(2.5)
 
 
-def _scene(camera: Camera) -> Scene:
+def _scene(camera: Pinhole) -> Scene:
     lanes = []
     for name, y_m in LANES.items():
         start_px, end_px = camera.pixels((4 * np.sign(y_m), y_m), (-4 * np.sign(y_m), y_m))

@@ -8,8 +8,8 @@ from analytics.model.box import Point, Size
 from analytics.model.scene import Scene
 from analytics.simulation import props
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import DEFAULT_SIZE, Camera
-from analytics.simulation.mesh import Span
+from analytics.simulation.camera import DEFAULT_SIZE, Pinhole
+from analytics.simulation.mesh import Interval
 from analytics.simulation.motion import Route, frame_times
 from analytics.simulation.people import person
 from analytics.simulation.roads import control_points, line_on, zone_on
@@ -17,7 +17,7 @@ from analytics.simulation.sprite import Light
 from analytics.simulation.stage import Marking, Stage, rectangle
 from analytics.simulation.world import Simulation
 
-DISPLAYS: dict[str, tuple[Span, Span]] = {
+DISPLAYS: dict[str, tuple[Interval, Interval]] = {
     "bakery": ((2.9, 5.2), (5.3, 6.9)),
     "wine": ((5.8, 8.1), (5.3, 6.9)),
     "offers": ((1.5, 3.8), (1.8, 3.3)),
@@ -56,7 +56,7 @@ def shop(
     """
     random = np.random.default_rng(seed)
     x, y, z = ((5.2, -2.6, 4.4) + bool(seed) * random.uniform(-0.3, 0.3, 3)).tolist()
-    camera = Camera((x, y, z), (5.2, 4.1), 80, size_px)
+    camera = Pinhole((x, y, z), (5.2, 4.1), 80, size_px)
     if actors is None:
         longest_s = longest_stay_s or min(0.4 * duration_s, 600)
         routes = _shoppers(random, duration_s, longest_s, arrival_gap_s or 12 + longest_s / 20)
@@ -105,7 +105,7 @@ def _shoppers(
 
 
 def _pay(routes: Sequence[Route], random: np.random.Generator) -> None:
-    """First come, first served. Whoever finds the queue full leaves."""
+    """Queue and pay, first come first served. Whoever finds the queue full leaves."""
     for route in routes:
         walk_to(route, (_QUEUE_X_M[-1] - 0.7, 3.4))
     done_s: list[float] = []
@@ -128,7 +128,7 @@ def _cashier(random: np.random.Generator, duration_s: float) -> Route:
     return route
 
 
-def _scene(camera: Camera) -> Scene:
+def _scene(camera: Pinhole) -> Scene:
     zones = [zone_on(camera, name, x_m, y_m) for name, (x_m, y_m) in DISPLAYS.items()]
     zones += [
         zone_on(camera, "queue", (4.8, 7.45), (1.8, 3.3), "queue"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
-from analytics.simulation.camera import NEAR_M, Camera
+from analytics.simulation.camera import NEAR_M, Pinhole
 from analytics.simulation.mesh import Mesh
 from analytics.video.resample import resize
 
@@ -53,8 +53,8 @@ class Sprite:
         return tuple(mine), tuple(theirs)
 
 
-def draw_body(mesh: Mesh, camera: Camera, light: Light) -> Sprite | None:
-    """Blue, green, red and cover."""
+def draw_body(mesh: Mesh, camera: Pinhole, light: Light) -> Sprite | None:
+    """A sprite of a body, with channels of blue, green, red and opacity."""
     towards_camera = camera.position_m - mesh.points_m[:, 0]
     facing = (mesh.normals * towards_camera).sum(axis=1) >= 0
     facing &= camera.depth_m(mesh.points_m).max(axis=1) > NEAR_M
@@ -68,7 +68,7 @@ def draw_body(mesh: Mesh, camera: Camera, light: Light) -> Sprite | None:
     return fill(camera.project(mesh.points_m[order]), paints[order].tolist(), camera.size_px)
 
 
-def draw_shadow(mesh: Mesh, camera: Camera, light: Light, *, underside: bool) -> Sprite | None:
+def draw_shadow(mesh: Mesh, camera: Pinhole, light: Light, *, underside: bool) -> Sprite | None:
     """The share of the ground's light that is lost, out of 255."""
     sun = np.array(light.towards_sun)
     points_m = mesh.points_m[mesh.normals @ sun >= 0]

@@ -7,8 +7,8 @@ import numpy as np
 
 from analytics.model.arrays import Floats, Image
 from analytics.model.scene import Polygon
-from analytics.simulation.camera import NEAR_M, Camera
-from analytics.simulation.mesh import Colour, Mesh, Span
+from analytics.simulation.camera import NEAR_M, Pinhole
+from analytics.simulation.mesh import Colour, Interval, Mesh
 from analytics.video.resample import resize
 
 _FINE = 3
@@ -30,11 +30,11 @@ class Stage:
     props: tuple[Mesh, ...] = ()
 
 
-def rectangle(x_m: Span, y_m: Span) -> Polygon:
+def rectangle(x_m: Interval, y_m: Interval) -> Polygon:
     return (x_m[0], y_m[0]), (x_m[1], y_m[0]), (x_m[1], y_m[1]), (x_m[0], y_m[1])
 
 
-def draw_ground(stage: Stage, camera: Camera) -> Image:
+def draw_ground(stage: Stage, camera: Pinhole) -> Image:
     width, height = camera.size_px
     fine = np.empty((height * _FINE, width * _FINE, 3), np.uint8)
     cv2.rectangle(fine, (0, 0), (width * _FINE, height * _FINE), stage.ground, cv2.FILLED)
@@ -48,7 +48,7 @@ def draw_ground(stage: Stage, camera: Camera) -> Image:
     return cv2.convertScaleAbs(picture)
 
 
-def _ahead_of(camera: Camera, polygon_m: Floats) -> Floats:
+def _ahead_of(camera: Pinhole, polygon_m: Floats) -> Floats:
     """The part of a polygon that is in front of the camera."""
     room_m = camera.depth_m(polygon_m) - 2 * NEAR_M
     kept = []

@@ -12,7 +12,7 @@ from analytics.model.arrays import Floats, Image
 from analytics.model.box import Size
 from analytics.model.scene import Scene
 from analytics.simulation.actor import Actor
-from analytics.simulation.camera import Camera
+from analytics.simulation.camera import Pinhole
 from analytics.simulation.effects import Effect, Noise
 from analytics.simulation.mesh import Mesh
 from analytics.simulation.painter import Painter
@@ -26,7 +26,7 @@ from analytics.video.writer import write_video
 class Simulation:
     """Each picture depends on its time alone. Vary a scenario with `dataclasses.replace`."""
 
-    camera: Camera
+    camera: Pinhole
     stage: Stage
     actors: tuple[Actor, ...]  # an actor's track is its place here, from 1
     times_s: Floats

@@ -47,7 +47,7 @@ def _sqlite_url(path: str) -> URL:
 
 
 def shown_address(url: URL) -> str:
-    """For messages. The query is left out, since a password may be there too."""
+    """The address for messages, without its password or its query, which may hold one."""
     if url.get_backend_name() == "sqlite":
         return str(url.database)
     return url.set(drivername=url.get_backend_name(), query={}).render_as_string()

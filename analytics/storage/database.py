@@ -84,7 +84,7 @@ class Database:
         bring_up_to_date(self.engine, file, with_backup=False)
 
     def _has_no_room(self, error: DBAPIError) -> bool:
-        """SQLite often reports it only as a failure to open or to grow its side files."""
+        """Whether the disk is full. SQLite often says only that it cannot open or grow a file."""
         cause = error.orig
         if not self.file:
             return getattr(cause, "sqlstate", None) == _DISK_FULL
@@ -113,7 +113,7 @@ class Database:
             yield connection
 
     def empty_log(self) -> None:
-        """SQLite's write-ahead log holds pages as they were before a deletion."""
+        """Truncate SQLite's write-ahead log, which holds pages as they were before a deletion."""
         if self.file:
             with self._explaining_failure(), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -42,7 +42,7 @@ def _erase_from_backup_files(file: Path, uuid: str) -> None:
 
 
 def _erase_from_backup_schemas(connection: Connection, uuid: str) -> None:
-    """Their tables are plain copies, in which nothing cascades."""
+    """Delete the run from PostgreSQL's backups, table by table, since nothing cascades there."""
     inspector = inspect(connection)
     for schema in inspector.get_schema_names():
         if not schema.startswith(TABLE_PREFIX + BACKUP):

@@ -34,7 +34,7 @@ def delete_job(connection: Connection, run_id: int) -> None:
 
 
 def jobs_for_workers(connection: Connection) -> list[int]:
-    """The oldest first. Includes running ones, since only their lock tells if they still are."""
+    """The jobs, oldest first. Running ones are included: only a lock tells if they still run."""
     query = select(runs.c.id).join(jobs).order_by(runs.c.id)
     wanted = jobs.c.for_worker & runs.c.state.in_(["queued", "running"])
     return list(connection.scalars(query.where(wanted)))

@@ -39,7 +39,7 @@ def is_locked(database: Database, run_id: int) -> bool:
 
 
 def discard_lock(database: Database, run_id: int) -> None:
-    """Only for a run that is finished or deleted: nobody can need its lock again."""
+    """Delete the lock of a run that is finished or deleted."""
     if database.file:
         with suppress(OSError):  # Windows keeps a file that its owner still has open
             _lock_file(database.file, run_id).unlink()

@@ -15,7 +15,7 @@ R = TypeVar("R", bound=Rows)
 
 
 class Reach(NamedTuple):
-    """The settled parts of some cameras that answer for any time between two moments."""
+    """Selects the settled parts of some cameras that cover any time between two moments."""
 
     camera_ids: Collection[int]
     start_s: float = 0.0
@@ -64,7 +64,7 @@ def outermost_part(connection: Connection, reach: Reach, *, last: bool) -> Row[A
 
 
 def rows_of(connection: Connection, table: Table, reach: Reach, *names: str) -> Sequence[Row[Any]]:
-    """Of any table that runs have rows in. Each begins with its run."""
+    """The parts' rows in any table that belongs to runs. Each row begins with its run."""
     within = table.c.run_id.in_(select(parts.c.run_id).where(reach.clause))
     return connection.execute(select(*table.c[("run_id", *names)]).where(within)).all()
 
@@ -85,6 +85,6 @@ def read_files(connection: Connection, reach: Reach) -> list[dict[str, Any]]:
 
 
 def delete_surveys(connection: Connection, reach: Reach) -> None:
-    """They are large, and of no use without the footage."""
+    """Delete runs' surveys, which are large and of no use without the footage."""
     within = assets.c.run_id.in_(select(parts.c.run_id).where(reach.clause))
     connection.execute(delete(assets).where(within, assets.c.name == "survey"))

@@ -31,7 +31,7 @@ _UPLOADED = re.compile(r"[/\\]([0-9a-f]{32})[/\\]([^/\\]+)$")
 
 
 def utc_now() -> datetime:
-    """Without its zone, which SQLite would drop."""
+    """The time in UTC, without its zone, which SQLite would drop."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 
@@ -136,7 +136,7 @@ def facts_of(row: Row[Any], uploads_folder: Path) -> RunFacts:
 
 
 def read_settings(connection: Connection, run_id: int) -> AnalysisSettings:
-    """Those of an unfinished run hold its detector's content."""
+    """A run's settings. Those of an unfinished run hold its detector's content."""
     content = read_asset(connection, run_id, "detector") or b""
     return _settings_of(read_run(connection, run_id), content)
 
@@ -191,7 +191,7 @@ def delete_asset(connection: Connection, run_id: int, name: Asset) -> None:
 
 
 def read_recording(connection: Connection, run_id: int, uploads_folder: Path) -> Recording:
-    """With its files where they are now."""
+    """A run's recording, with its files where they are now."""
     sources = _sources_of(read_run(connection, run_id), uploads_folder)
     content = read_asset(connection, run_id, "recording")
     assert content is not None  # stored in the same transaction as the run

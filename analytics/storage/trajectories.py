@@ -79,7 +79,7 @@ def track_batches(database: Database, run_id: int) -> Iterator[Tracks]:
 
 
 def spread_of_tracks(database: Database, run_id: int, most: int) -> Tracks:
-    """From all through the run. Fewer than `most` if they are long, so that memory is bounded."""
+    """Up to `most` tracks from all through the run. Fewer if they are long, to bound memory."""
     sizes = select(*trajectories.c["track_id", "sample_count"]).order_by(trajectories.c.track_id)
     with database.reading() as connection:
         rows = connection.execute(sizes.where(trajectories.c.run_id == run_id)).all()

@@ -9,7 +9,7 @@ import streamlit as st
 
 from analytics.api import InputError, ReportOptions
 from analytics.api.browsing import time_choices, usual_units
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.measures.reports import JUNCTION
 from analytics.model.classification import USUAL_GROUPS, USUAL_PCU, parse_factors, parse_groups
 from analytics.model.scene import Direction, Scene
@@ -95,7 +95,7 @@ def _choose_some(label: str, names: Sequence[str], key: str) -> tuple[str, ...]:
 
 
 def _choose_direction(scene: Scene) -> Direction | None:
-    ways = Layout(scene).ways
+    ways = JunctionLayout(scene).ways
     meanings = "; ".join(f"{line.name}: {ways[line.name, 'forward']}" for line in scene.lines)
     return st.selectbox(
         "Direction",

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 
 import streamlit as st
 from streamlit.navigation.page import Page
@@ -13,7 +12,7 @@ from analytics.ui import shared
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class PageEntry:
     name: str  # in the address, and of the module in `views` whose `show` draws it
     title: str
     icon: str | None = None  # never given to st.Page, which would fetch it from a font service
@@ -24,54 +23,50 @@ class Place:
 
 
 GENERAL = (
-    Place("studies", "Studies"),
-    Place("new", "New study"),
-    Place("compare", "Compare"),
-    Place("cameras", "Cameras"),
-    Place("period", "Over time"),
+    PageEntry("studies", "Studies"),
+    PageEntry("new", "New study"),
+    PageEntry("compare", "Compare"),
+    PageEntry("cameras", "Cameras"),
+    PageEntry("period", "Over time"),
 )
 # These take the study that the address names, as in /results?run=3.
-OF_A_STUDY = tuple(
-    place
-    for place in (
-        Place("setup", "Set up", ":material/draw:"),
-        Place("results", "Results", ":material/bar_chart:"),
-        Place("check", "Check", ":material/fact_check:"),
-        Place("review", "Review", ":material/build:"),
-        Place("evidence", "Evidence", ":material/play_circle:"),
-        Place("export", "Export", ":material/download:"),
-        Place("why", "Why", ":material/psychology_alt:"),
-        Place("details", "Details", ":material/tune:"),
-    )
-    if find_spec(place.module)
+OF_A_STUDY = (
+    PageEntry("setup", "Set up", ":material/draw:"),
+    PageEntry("results", "Results", ":material/bar_chart:"),
+    PageEntry("check", "Check", ":material/fact_check:"),
+    PageEntry("review", "Review", ":material/build:"),
+    PageEntry("evidence", "Evidence", ":material/play_circle:"),
+    PageEntry("export", "Export", ":material/download:"),
+    PageEntry("why", "Why", ":material/psychology_alt:"),
+    PageEntry("details", "Details", ":material/tune:"),
 )
-PLACES = {place.name: place for place in GENERAL + OF_A_STUDY}
+PAGES = {entry.name: entry for entry in GENERAL + OF_A_STUDY}
 
 
-def view(place: Place) -> Callable[..., None]:
-    show: Callable[..., None] = import_module(place.module).show
+def view(entry: PageEntry) -> Callable[..., None]:
+    show: Callable[..., None] = import_module(entry.module).show
     return show
 
 
 def page(name: str) -> Page:
-    place = PLACES[name]
+    entry = PAGES[name]
     return st.Page(
         lambda: None,  # Streamlit only chooses the page; the shell draws it
-        title=place.title,
+        title=entry.title,
         url_path=name,
-        default=place is GENERAL[0],
-        visibility="visible" if _is_in_menu(place) else "hidden",
+        default=entry is GENERAL[0],
+        visibility="visible" if _is_in_menu(entry) else "hidden",
     )
 
 
-def _is_in_menu(place: Place) -> bool:
-    if place.name == "cameras":  # someone with one video need not meet them
+def _is_in_menu(entry: PageEntry) -> bool:
+    if entry.name == "cameras":  # someone with one video need not meet them
         return any(camera.source for camera in shared.workspace().cameras())
-    return place in GENERAL and place.name != "period"
+    return entry in GENERAL and entry.name != "period"
 
 
-def link(place: Place, run: Run) -> None:
-    st.page_link(page(place.name), icon=place.icon, query_params={"run": str(run.id)})
+def link(entry: PageEntry, run: Run) -> None:
+    st.page_link(page(entry.name), icon=entry.icon, query_params={"run": str(run.id)})
 
 
 def go_to(name: str, run: Run | None = None, **query: str) -> None:

@@ -45,7 +45,7 @@ def show_warnings(warnings: Sequence[str]) -> None:
 
 
 def ask_about_start(run: Run, *, with_link: bool = True) -> None:
-    """While it is a guess. The container is always there, so that what follows keeps its state."""
+    """Ask to confirm a guessed start. The container always stays, so later widgets keep state."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if not (warning := run.facts().start_warning):
             return
@@ -63,7 +63,7 @@ def empty_state(
         st.markdown(f"**{plain(title)}**", text_alignment="center")
         st.caption(plain(advice), text_alignment="center")
         if link_to and st.button(
-            f"Go to {navigation.PLACES[link_to].title}", type="primary", key=f"go-{title}"
+            f"Go to {navigation.PAGES[link_to].title}", type="primary", key=f"go-{title}"
         ):
             navigation.go_to(link_to, run)
 
@@ -86,7 +86,7 @@ def choose_one(
 
 
 def choose_blur() -> bool:
-    """Never kept in the address, or from page to page: each page starts blurred."""
+    """The blur switch. It is never remembered, so each page starts blurred."""
     return st.toggle("Blur faces and plates", True, key="blur")
 
 
@@ -108,7 +108,7 @@ def choose_time_zone(meaning: str, chosen: str | None = None, *, key: str) -> st
 
 
 def choose_days(first: date, last: date) -> tuple[date, date] | None:
-    """Both included. None while only the first has been clicked."""
+    """A first and a last day, both included. None while only the first has been clicked."""
     days = st.date_input(
         "Days", (first, last), format="YYYY-MM-DD", key="days", bind="query-params", width=230
     )
@@ -130,7 +130,7 @@ def show_headlines(figures: Sequence[Figure]) -> None:
 
 
 def grade_badge(grade: str) -> str:
-    """As Markdown."""
+    """A verdict's grade as a Markdown badge."""
     return f":{_GRADE_COLOURS[grade]}-badge[{grade.capitalize()}]"
 
 
@@ -146,7 +146,7 @@ def show_figure(figure: go.Figure, key: str, **selection: Any) -> Any:
 
 
 def show_charts(charts: Sequence[Chart], key: str) -> None:
-    """Two abreast."""
+    """Show charts two abreast."""
     if len(charts) > _MOST_CHARTS and not st.toggle(f"Show all {len(charts)} charts", key=key):
         charts = charts[:_MOST_CHARTS]
     numbered = list(enumerate(charts))
@@ -170,6 +170,6 @@ def evidence_query(table: Table, row: int) -> dict[str, str]:
 
 
 def rows_of_query(table: Table, query: Mapping[str, str]) -> list[int]:
-    """Those whose `evidence_query` this is."""
+    """The rows whose `evidence_query` this is."""
     rows = np.flatnonzero(table["track_id"] == int(query["track"])).tolist()
     return [row for row in rows if evidence_query(table, row).get("at") == query.get("at")]

@@ -10,7 +10,7 @@ from analytics.render import theme
 from analytics.ui import navigation, shared, words
 from analytics.ui.components import ASSETS, load_charts_early, run_once
 from analytics.ui.guard import LOGOUT_PATH, PASSWORD_VARIABLE
-from analytics.ui.navigation import GENERAL, OF_A_STUDY, PLACES, Place
+from analytics.ui.navigation import GENERAL, OF_A_STUDY, PAGES, PageEntry
 from analytics.ui.parts import empty_state, show_error
 
 _COLOURS = {
@@ -29,25 +29,25 @@ _COLOURS = {
 
 
 def show_app() -> None:
-    chosen = st.navigation([navigation.page(name) for name in PLACES], position="top")
-    place = PLACES.get(chosen.url_path, GENERAL[0])
-    _apply_look(place)
+    chosen = st.navigation([navigation.page(name) for name in PAGES], position="top")
+    entry = PAGES.get(chosen.url_path, GENERAL[0])
+    _apply_look(entry)
     run_once("history")
     _offer_sign_out()
     try:
-        if place in GENERAL:
-            navigation.view(place)()
+        if entry in GENERAL:
+            navigation.view(entry)()
             load_charts_early()
         elif run := _addressed_run():
             _forget_other_study(run)
-            _show_heading(run, place)
-            navigation.view(place)(run)
+            _show_heading(run, entry)
+            navigation.view(entry)(run)
     except (InputError, StorageError) as error:
         show_error(error)
 
 
 def show_failure(error: Exception) -> bool:
-    """In place of a traceback, which Streamlit has already written to the terminal."""
+    """Show an error in place of a traceback, which Streamlit has written to the terminal."""
     if isinstance(error, InputError | StorageError):
         show_error(error)
     else:
@@ -58,8 +58,8 @@ def show_failure(error: Exception) -> bool:
     return True
 
 
-def _apply_look(place: Place) -> None:
-    title = f"{place.title} · Groundtrace"
+def _apply_look(entry: PageEntry) -> None:
+    title = f"{entry.title} · Groundtrace"
     st.set_page_config(page_title=title, page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")
     colours = "".join(f"--{name}: {colour};" for name, colour in _COLOURS.items())
@@ -81,21 +81,21 @@ def _addressed_run() -> Run | None:
 
 
 def _forget_other_study(run: Run) -> None:
-    """Streamlit keeps filters for the whole session, and they would empty the next study."""
+    """Clear the session's filters when the study changes. They might match nothing in it."""
     state = st.session_state
     if state.get("study", run.id) != run.id:
         state.clear()
     state["study"] = run.id
 
 
-def _show_heading(run: Run, current: Place) -> None:
+def _show_heading(run: Run, current: PageEntry) -> None:
     facts = run.facts()
     with st.container(key="study-heading", horizontal=True, vertical_alignment="bottom"):
         with st.container(gap=None, key="study-name"):
             st.header(words.plain(facts.name), anchor=False)
             st.caption(words.about(facts))
         with st.container(key="study-tabs", horizontal=True, gap=None, width="content"):
-            for place in OF_A_STUDY:
-                state = "current" if place is current else "other"
-                with st.container(key=f"{state}-tab-{place.name}", width="content"):
-                    navigation.link(place, run)
+            for entry in OF_A_STUDY:
+                state = "current" if entry is current else "other"
+                with st.container(key=f"{state}-tab-{entry.name}", width="content"):
+                    navigation.link(entry, run)

@@ -56,7 +56,7 @@ def grids_for(run: Run | Period, report: str, options: ReportOptions) -> list[Gr
 
 
 def require_finished(run: Run) -> bool:
-    """Shows the progress instead, and the page comes by itself when the analysis ends."""
+    """If the run is unfinished, show its progress until it ends, and then the page."""
     if finished := run.facts().state == "finished":
         return finished
     show_progress(run)

@@ -53,7 +53,7 @@ def show_clickable(
 
 
 def _in_chosen_order(table: Table, key: str) -> Table:
-    """The grid can sort too, but forgets that on a reload, and tells nobody."""
+    """Sort the table as the user chose. The grid's own sorting is lost on a reload."""
     orders = {
         f"{column.label}, {words} first": (name, falling)
         for name, column in _for_people(table).fields.items()
@@ -115,7 +115,7 @@ def show_table_footer(table: Table, key: str) -> None:
 
 
 def _for_people(table: Table) -> Table:
-    """Without columns that say nothing, and with bins named by the clock if there is one."""
+    """The table without empty columns, and with bins named by the clock if there is one."""
     table = table.in_words()
     names = [name for name in table.fields if len(table) == 0 or _has_values(table, name)]
     if "x_m" in names or "track_id" in names:

@@ -4,12 +4,12 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from analytics.measures.arms import Layout
+from analytics.measures.arms import JunctionLayout
 from analytics.model.classification import parse_factors, parse_groups
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene
 from analytics.parsing.scene.file import parse_scene, scene_to_json
-from analytics.simulation.camera import Camera
+from analytics.simulation.camera import Pinhole
 from tests.measures.studies import line, path, report, road, study_of_paths
 from tests.measures.test_volumes import JUNCTION, drive
 
@@ -17,11 +17,11 @@ from tests.measures.test_volumes import JUNCTION, drive
 def seen_from(azimuth_deg, *bearings_deg):
     """Arms named by their bearings, through a low camera, with no calibration."""
     eye = 45 * np.exp(1j * np.radians(azimuth_deg))
-    camera, lines = Camera((eye.real, eye.imag, 9), (0, 0)), []
+    camera, lines = Pinhole((eye.real, eye.imag, 9), (0, 0)), []
     for bearing in bearings_deg:
         ends = np.array([12 - 4j, 12 + 4j]) * np.exp(1j * np.radians(bearing))
         lines.append(Line(str(bearing), camera.pixels(*zip(ends.real, ends.imag, strict=True))))
-    return Layout(Scene("traffic", lines=tuple(lines)))
+    return JunctionLayout(Scene("traffic", lines=tuple(lines)))
 
 
 @pytest.mark.parametrize("bearings", [(0, 90, 180), (0, 90, 180, 270), range(0, 360, 60)])
@@ -39,7 +39,7 @@ def test_of_five_arms_on_the_ground_the_diagonal_faces_none():
     ends = {
         b: np.array([14 - 4j, 14 + 4j]) * np.exp(1j * np.radians(b)) for b in (0, 45, 90, 180, 270)
     }
-    layout = Layout(
+    layout = JunctionLayout(
         road([line(str(b), *zip(e.real, e.imag, strict=True)) for b, e in ends.items()])
     )
 
@@ -50,9 +50,9 @@ def test_of_five_arms_on_the_ground_the_diagonal_faces_none():
 
 def test_one_arms_compass_names_them_all_and_the_user_overrules_a_turn():
     first, *rest = (replace(arm, name=n) for arm, n in zip(JUNCTION, "abcd", strict=True))
-    assert Layout(road((first, *rest))).movement_name("c", "d") == "c: left"
+    assert JunctionLayout(road((first, *rest))).movement_name("c", "d") == "c: left"
     scene = road((replace(first, bound="westbound", turns=(("b", "through"),)), *rest))
-    layout = Layout(parse_scene(scene_to_json(scene)))
+    layout = JunctionLayout(parse_scene(scene_to_json(scene)))
     assert layout.movement_name("c", "d") == "eastbound left"
     assert layout.movement_name("a", "b") == "westbound through to b"
 
@@ -71,7 +71,7 @@ def test_at_a_roundabout_a_movement_is_named_by_its_exit_however_far_round_it_go
 
 
 def test_gates_along_one_road_are_no_junction():
-    assert not Layout(
+    assert not JunctionLayout(
         road([line(str(x), (x, -5), (x + x / 4, 5)) for x in (0, 20, 40)])
     ).is_junction
 

@@ -11,7 +11,7 @@ from analytics.measures.reports import REPORTS, build_report
 from analytics.model.coverage import Stretch
 from analytics.model.study import ReportOptions
 from analytics.render import theme
-from analytics.render.chart import Plot, Series, shortened
+from analytics.render.chart import DataSeries, Plot, shortened
 from analytics.render.charts import charts_for, comparison_charts
 from analytics.render.pdf_drawing import pdf_drawing
 from analytics.render.plotly_figure import plotly_figure
@@ -72,7 +72,7 @@ def test_a_bin_that_was_not_seen_has_no_value():
 
 
 def test_a_step_between_two_unknown_ones_is_drawn_at_its_full_width():
-    lone = Series("lone", np.arange(4.0), np.array([np.nan, 5, np.nan, np.nan]))
+    lone = DataSeries("lone", np.arange(4.0), np.array([np.nan, 5, np.nan, np.nan]))
 
     (trace,) = plotly_figure(Plot("", "", "steps", [lone], "x", "y")).data
 

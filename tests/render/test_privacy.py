@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from analytics.model.box import Box
-from analytics.render.privacy import Subject, anonymise, anonymise_blindly, obscure
+from analytics.render.privacy import TrackedObject, anonymise, anonymise_blindly, obscure
 
 PLATES = ["KX62 MRW", "AB18 TUV", "ZH47 PLC", "MN05 GEO", "RD93 YSA", "TF21 BJH"]
 
@@ -32,7 +32,7 @@ def spread_between(pictures):
 
 
 def car_subject(width):
-    return Subject(Box(100, 20, 100 + width, 20 + width * 600 / 720), is_person=False)
+    return TrackedObject(Box(100, 20, 100 + width, 20 + width * 600 / 720), is_person=False)
 
 
 def portrait(face_px, eye_gap, mouth):
@@ -79,24 +79,28 @@ def test_different_plates_look_alike_near_and_far(width, body, tracked):
 @pytest.mark.parametrize("known", ["nothing", "box", "head"])
 def test_eyes_and_mouth_vanish_however_little_is_tracked(face_px, known):
     faces, box, head = two_faces(face_px)
-    subjects = {"nothing": [], "box": [Subject(box, True)], "head": [Subject(box, True, head)]}
+    subjects = {
+        "nothing": [],
+        "box": [TrackedObject(box, True)],
+        "head": [TrackedObject(box, True, head)],
+    }
 
     assert spread_between([anonymise(face, street(), subjects[known]) for face in faces]) < 25
 
 
 def test_a_head_box_hides_a_face_that_the_bodys_blur_would_not():
     faces, _, head = two_faces(100)
-    face_alone = Subject(head, is_person=False)
+    face_alone = TrackedObject(head, is_person=False)
 
     def spread(subject):
         return spread_between([anonymise(face, street(), [subject]) for face in faces])
 
-    assert spread(Subject(head, False, head)) < 15 < 60 < spread(face_alone)
+    assert spread(TrackedObject(head, False, head)) < 15 < 60 < spread(face_alone)
 
 
 def test_a_small_box_does_not_open_a_window_on_someone_who_stays_put():
     faces, _, head = two_faces(160)
-    passer = Subject(head.scaled(0.5), is_person=False)
+    passer = TrackedObject(head.scaled(0.5), is_person=False)
 
     assert spread_between([anonymise(face, face, [passer]) for face in faces]) < 15
 
@@ -110,7 +114,7 @@ def test_a_tracked_car_keeps_its_wheels_and_windows(length):
     cv2.rectangle(frame, (100, 100), (100 + length, round(100 + 13 * unit)), parts["body"][2], -1)
     for name in "window", "wheel":
         cv2.circle(frame, at[name], round(3 * unit), parts[name][2], -1)
-    car = Subject(Box(100, 100, 100 + length, 100 + 16 * unit), is_person=False)
+    car = TrackedObject(Box(100, 100, 100 + length, 100 + 16 * unit), is_person=False)
 
     shown = anonymise(frame, street(), [car])
 
@@ -130,7 +134,7 @@ def test_a_backdrop_keeps_the_edges_of_large_things():
 )
 def test_a_box_may_leave_the_picture_or_be_empty(box):
     assert np.array_equal(
-        anonymise(street(), street(), [Subject(box, True, box)])[100:400, 100:400],
+        anonymise(street(), street(), [TrackedObject(box, True, box)])[100:400, 100:400],
         obscure(street())[100:400, 100:400],
     )
 

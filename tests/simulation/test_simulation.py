@@ -13,7 +13,7 @@ from analytics.model.bundled import bundled
 from analytics.parsing.scene.file import read_scene
 from analytics.simulation import cases, props
 from analytics.simulation.__main__ import sample_road, sample_shop
-from analytics.simulation.camera import Camera
+from analytics.simulation.camera import Pinhole
 from analytics.simulation.junction import junction
 from analytics.simulation.motion import Route, stop_and_go
 from analytics.simulation.people import person
@@ -30,7 +30,7 @@ SMALL = Size(320, 180)
 
 
 def test_a_camera_that_looks_straight_down_is_a_scale_drawing():
-    camera = Camera((0, 0, 10), (0, 0), 90, Size(201, 101))
+    camera = Pinhole((0, 0, 10), (0, 0), 90, Size(201, 101))
 
     assert camera.project([(0, 0), (5, 2)]) == pytest.approx(np.array([(100, 50), (150.25, 29.9)]))
     assert camera.project((2.5, 1, 5)) == pytest.approx((150.25, 29.9))

@@ -53,7 +53,7 @@ def page(browser):
 def draw(name, run_id):
     from analytics.ui import navigation, shared
 
-    place = navigation.PLACES[name]
+    place = navigation.PAGES[name]
     arguments = [] if place in navigation.GENERAL else [shared.workspace().run(run_id)]
     navigation.view(place)(*arguments)
 

@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 from analytics.export.grid import Grid
 from analytics.measures.reports import REPORTS
 from analytics.model.study import ReportOptions, Study
-from analytics.render.chart_data import Subject
+from analytics.render.chart_data import FilteredStudy
 
 # One page for a layman; a few pages; or a workbook, which has room for every interval.
 Room: TypeAlias = Literal["page", "document", "workbook"]
 
 
-class Printing(Subject):
+class Printing(FilteredStudy):
     """One report of a study, and the room that there is for it."""
 
     def __init__(self, report: str, study: Study, options: ReportOptions, room: Room) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.export.grid import Grid, Heading, Row, with_total, words
 from analytics.export.layouts import Printing
-from analytics.export.layouts.over_time import Tally, over_time, side_by_side
+from analytics.export.layouts.over_time import BinnedColumns, over_time, side_by_side
 from analytics.export.layouts.plain import as_it_is
 from analytics.measures.periods import QUARTER_HOUR_S
 from analytics.measures.traffic.journeys import Journeys, find_journeys, road_users
@@ -52,7 +52,7 @@ def approaches(printing: Printing) -> Iterator[Grid]:
 
 
 def _columns(printing: Printing, made: Journeys) -> list[tuple[Heading, Bools | None]]:
-    """Each with the journeys that it counts. A total has none of its own."""
+    """The columns' headings, each with the journeys that it counts. A total has none."""
     layout, subtotals = printing.layout, []
     columns: list[tuple[Heading, Bools | None]] = []
     for origin in layout.approaches:
@@ -87,7 +87,7 @@ def movements(printing: Printing) -> Iterator[Grid]:
             None if own is None else bins.total(everyone.time_s[own & counted])
             for _, own in columns
         ]
-        return over_time(printing, title, Tally(bins, headings, counts), peaks_s)
+        return over_time(printing, title, BinnedColumns(bins, headings, counts), peaks_s)
 
     def total(label: str, counted: Bools) -> Row:
         return Row(
@@ -110,7 +110,7 @@ def movements(printing: Printing) -> Iterator[Grid]:
             yield from intervals(name[0].upper() + name[1:], group == name)
         pcu = pcu_of(everyone.object_class, printing.options)
         sums = [None if o is None else bins.total(everyone.time_s[o], pcu[o]) for _, o in columns]
-        tally = Tally(bins, [replace(heading, decimals=1) for heading in headings], sums)
+        tally = BinnedColumns(bins, [replace(heading, decimals=1) for heading in headings], sums)
         yield from over_time(printing, "Passenger car units", tally, peaks_s)
 
 

@@ -16,7 +16,7 @@ _MOST_DAYS = 62
 
 
 @dataclass(frozen=True)
-class Tally:
+class BinnedColumns:
     """Columns with a value for each bin. Where they do not add up, their largest is shown."""
 
     bins: Bins
@@ -52,9 +52,12 @@ class Tally:
 
 
 def over_time(
-    printing: Printing, title: str, tally: Tally, marked_s: Sequence[tuple[float, float]] = ()
+    printing: Printing,
+    title: str,
+    tally: BinnedColumns,
+    marked_s: Sequence[tuple[float, float]] = (),
 ) -> Iterator[Grid]:
-    """Time that was not observed has no row."""
+    """Grids with a row for each interval. Time that was not observed has no row."""
     seen = np.flatnonzero(tally.bins.observed_s > 0)
     starts_s = tally.bins.edges_s[seen].tolist()
 
@@ -78,7 +81,7 @@ def over_time(
 def _every_interval(
     printing: Printing,
     title: str,
-    tally: Tally,
+    tally: BinnedColumns,
     seen: Ints,
     hours: Sequence[str],
     marked_s: Sequence[tuple[float, float]],
@@ -97,9 +100,11 @@ def _every_interval(
     return tally.grid(f"{title} by interval", "From", rows, subtotals)
 
 
-def side_by_side(bins: Bins, columns: Sequence[tuple[Heading, Floats]], *, total: bool) -> Tally:
+def side_by_side(
+    bins: Bins, columns: Sequence[tuple[Heading, Floats]], *, total: bool
+) -> BinnedColumns:
     headings, values = [heading for heading, _ in columns], [values for _, values in columns]
     if not (total and len(columns) > 1):
-        return Tally(bins, headings, values)
+        return BinnedColumns(bins, headings, values)
     every = Heading("Total", sums=tuple(range(1, len(columns) + 1)))
-    return Tally(bins, [*headings, every], [*values, None])
+    return BinnedColumns(bins, [*headings, every], [*values, None])

@@ -19,7 +19,7 @@ _KINDS_OF_EVENT = ("kind", "what", "movement", "zone", "state", "class")
 
 
 def as_it_is(printing: Printing, table: Table, title: str = "", *keys: str) -> Grid:
-    """These columns, or all, but none that is empty. Moments are on the site's clock."""
+    """A table as a grid: these columns or all, but no empty one. Times are by the site's clock."""
     table = table.in_words()
     headings, columns = [], []
     for key in keys or table.fields:
@@ -46,7 +46,7 @@ def rows(printing: Printing) -> Iterator[Grid]:
 
 
 def events(printing: Printing) -> Iterator[Grid]:
-    """A few are listed. Many are counted over time, by their kind."""
+    """List a few events one by one, or count many over time by their kind."""
     table = printing.own
     if len(table) <= MOST_LISTED or printing.room == "workbook":
         yield as_it_is(printing, table)

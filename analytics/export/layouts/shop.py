@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from analytics.export.grid import Grid, Heading
 from analytics.export.layouts import Printing
 from analytics.export.layouts.over_time import over_time, side_by_side
 from analytics.export.layouts.plain import as_it_is
-from analytics.render.chart_data import Subject, named_groups
+from analytics.render.chart_data import FilteredStudy, named_groups
+
+_WEEK_S = 7 * 86_400 + 3600  # up to this, the days are the weekdays
 
 
 def footfall(printing: Printing) -> Iterator[Grid]:
@@ -27,12 +31,9 @@ def footfall(printing: Printing) -> Iterator[Grid]:
         )
     yield from over_time(printing, "Footfall", tally)
     if printing.study.start_time and printing.end_s - printing.start_s > _WEEK_S:
-        hourly = Subject(printing.study, replace(printing.options, bin_minutes=None))
+        hourly = FilteredStudy(printing.study, replace(printing.options, bin_minutes=None))
         keys = "line", "weekday", "entries", "exits", "entries_per_hour"
         yield as_it_is(printing, hourly.table("footfall", "weekday"), "Footfall by weekday", *keys)
-
-
-_WEEK_S = 7 * 86_400 + 3600  # up to this, the days are the weekdays
 
 
 def capture(printing: Printing) -> Iterator[Grid]:
@@ -40,6 +41,12 @@ def capture(printing: Printing) -> Iterator[Grid]:
     columns = [(Heading.of(table.column(key)), table[key]) for key in ("entries", "passers_by")]
     tally = side_by_side(printing.selection.hourly_bins(), columns, total=True)
     return over_time(printing, "Passers-by", tally)
+
+
+def conversion(printing: Printing) -> Iterator[Grid]:
+    """Nothing without till receipts."""
+    if np.isfinite(printing.own["conversion_percent"]).any():
+        yield as_it_is(printing, printing.own)
 
 
 def zones(printing: Printing) -> Iterator[Grid]:

@@ -16,11 +16,11 @@ from analytics.geometry.camera import FOCAL_LOG_SD, USUAL_FOCAL, Projection
 from analytics.geometry.plane import CLICK_SD_PX, MAX_METRES_PER_PX, GroundPlane
 from analytics.geometry.pose import Pose
 from analytics.measures.calibration.lens_fit import USUAL_SHAPE, shaped_lens
-from analytics.measures.calibration.pace import Pace
-from analytics.measures.calibration.sizes import Silhouette, Sizes
+from analytics.measures.calibration.motion import MotionCues
+from analytics.measures.calibration.sizes import Silhouette, SizeCues
 from analytics.measures.calibration.solver import Misses, robust_weights, solve
+from analytics.measures.calibration.targets import Targets
 from analytics.measures.calibration.usual_sizes import WALKING_MPS, population
-from analytics.measures.calibration.witnesses import Witnesses
 from analytics.measures.ground.footprint import SIZE_VIEWS
 from analytics.measures.ground.tracks import BOX_SD_SHARE
 from analytics.model.arrays import Floats
@@ -65,33 +65,33 @@ class Solution:
 
 
 def find_ground(
-    scene: Scene, witnesses: Witnesses, lens: Lens, start: Solution | None = None
+    scene: Scene, targets: Targets, lens: Lens, start: Solution | None = None
 ) -> Solution | None:
     """None if no camera explains the tracks."""
-    problem = _Problem(scene, witnesses, lens)
+    problem = _Problem(scene, targets, lens)
     unaided = replace(scene, automatic=None)
     try:
         if start:
             values = start.values.copy()
             values[_Unknown.K1] = lens.k1
         else:
-            values = _Problem(unaided, witnesses.thinned(_FIRST_OBJECTS), lens).search()
+            values = _Problem(unaided, targets.thinned(_FIRST_OBJECTS), lens).search()
         return problem.solution(*problem.refine(values, _STEPS))
     except np.linalg.LinAlgError:
         return None
 
 
 class _Problem:
-    def __init__(self, scene: Scene, witnesses: Witnesses, lens: Lens) -> None:
+    def __init__(self, scene: Scene, targets: Targets, lens: Lens) -> None:
         self._kind, self._known = scene.kind, scene.automatic or Automatic()
         self._lens, self._size_px = lens, lens.size_px
         self._usual = population(scene.kind, scene.region)
-        self._pace = Pace(witnesses, lens)
-        self._sizes = Sizes(witnesses, self._pace, self._usual, max(self._size_px))
-        self._witnesses = witnesses
+        self._motion = MotionCues(targets, lens)
+        self._sizes = SizeCues(targets, self._motion, self._usual, max(self._size_px))
+        self._targets = targets
 
     def search(self) -> Floats:
-        """The best of a few tilts for each of a few lenses, improved; then the best of those."""
+        """Start values: refine the best tilt for each of a few focal lengths, and keep the best."""
         found = []
         for focal in _FIRST_FOCALS:
             starts = [self._start(tilt, focal) for tilt in _FIRST_TILTS]
@@ -103,7 +103,7 @@ class _Problem:
 
     def solution(self, values: Floats, covariance: Floats) -> Solution | None:
         projection, way_px = self._projection(values), self._steps_px()
-        box_px = self._witnesses.views.box_px.astype(float)
+        box_px = self._targets.views.box_px.astype(float)
         feet_px = np.vstack([box_px[:, [0, 3]], box_px[:, [2, 3]]])
         reach_m = np.linalg.norm(projection.to_ground(feet_px), axis=1)
         furthest_m = math.sqrt(MAX_METRES_PER_PX / 4 * projection.focal_px * projection.height_m)
@@ -146,7 +146,7 @@ class _Problem:
         values = np.zeros(_Unknown.LOG_LENGTH + 3)
         values[:4] = math.log(_FIRST_HEIGHT_M[self._kind]), tilt, 0, math.log(focal)
         values[_Unknown.K1] = self._lens.k1
-        values[_Unknown.BEARING] = self._pace.bearing(self._projection(values))
+        values[_Unknown.BEARING] = self._motion.bearing(self._projection(values))
         values[_Unknown.LOG_HEIGHT] -= math.log(self._sizes.scale_error(self._projection(values)))
         return values
 
@@ -165,12 +165,12 @@ class _Problem:
 
     def _cost(self, values: Floats) -> float:
         projection = self._projection(values)
-        of_pace = sum(
+        of_motion = sum(
             np.nan_to_num(np.log1p((misses / 0.02) ** 2), nan=10).sum() / 2
-            for misses in self._pace.misses(projection)
+            for misses in self._motion.misses(projection)
         )
         of_sizes = self._sizes.weights(projection, self._silhouette(values)).cost
-        return float(of_sizes + of_pace + np.sum(self._priors(values, values) ** 2))
+        return float(of_sizes + of_motion + np.sum(self._priors(values, values) ** 2))
 
     def _weigh(self, about: Floats) -> Misses:
         projection = self._projection(about)
@@ -178,7 +178,7 @@ class _Problem:
         walking = self._walking(projection)
         weights = np.concatenate(
             [
-                self._pace.weights(projection),
+                self._motion.weights(projection),
                 robust_weights(walking, np.full(len(walking), _WALKING_SD), _INDEPENDENT_WALKERS),
                 [1 / _length_sd(projection, length) for length in self._known.lengths],
             ]
@@ -187,7 +187,7 @@ class _Problem:
         def misses(values: Floats) -> Floats:
             seen = self._projection(values)
             lengths = [_length_miss(seen, length) for length in self._known.lengths]
-            others = np.concatenate([*self._pace.misses(seen), self._walking(seen), lengths])
+            others = np.concatenate([*self._motion.misses(seen), self._walking(seen), lengths])
             sizes = self._sizes.misses(seen, self._silhouette(values), of_sizes)
             return np.hstack([self._priors(values, about), np.nan_to_num(others * weights), sizes])
 
@@ -215,11 +215,11 @@ class _Problem:
         return np.append(of_camera, np.linalg.solve(np.linalg.cholesky(covariance), values[sides]))
 
     def _walking(self, projection: Projection) -> Floats:
-        """People's heights leave the depth of the floor in doubt. Their pace says a little."""
+        """Each walker's log speed against the usual. It helps to fix the floor's depth."""
         if self._kind != "retail":
             return np.empty(0)
         places_m = projection.to_ground(self._sizes.feet_px).reshape(-1, SIZE_VIEWS, 2)
-        time_s = self._witnesses.views.time_s.reshape(-1, SIZE_VIEWS)
+        time_s = self._targets.views.time_s.reshape(-1, SIZE_VIEWS)
         steps_m = np.linalg.norm(places_m[:, 2:] - places_m[:, :-2], axis=2)
         speeds_mps = steps_m / np.maximum(time_s[:, 2:] - time_s[:, :-2], 1e-3)
         return np.asarray(np.log(np.quantile(speeds_mps, 0.7, axis=1) / WALKING_MPS + 1e-9))
@@ -232,7 +232,7 @@ def _length_miss(projection: Projection, length: KnownLength) -> float:
 
 
 def _length_sd(projection: Projection, length: KnownLength) -> float:
-    """That of the user's figure, and of the two clicks."""
+    """A known length's relative error: from the user's figure, and from the two clicks."""
     if length.kind == "pass":
         return _LENGTH_SD["pass"]
     changes = []

@@ -7,7 +7,7 @@ import numpy as np
 from analytics.geometry.plane import GroundPlane
 from analytics.measures.calibration.automatic import Solution, find_ground
 from analytics.measures.calibration.lens_fit import fit_lens
-from analytics.measures.calibration.witnesses import Witnesses, choose_witnesses
+from analytics.measures.calibration.targets import Targets, choose_targets
 from analytics.model.box import Size
 from analytics.model.camera_fit import CameraFit, ScaleCheck
 from analytics.model.scene import Scene
@@ -25,7 +25,7 @@ class Calibrator:
 
     def __init__(self, tracks: Tracks, size_px: Size) -> None:
         self._tracks, self._size_px = tracks, size_px
-        self._witnesses: dict[Scene, Witnesses] = {}
+        self._targets: dict[Scene, Targets] = {}
         self._unaided: dict[tuple[Scene, int], Solution | None] = {}
 
     def fitted(self, scene: Scene) -> Scene:
@@ -33,36 +33,36 @@ class Calibrator:
         if not (scene.calibration or scene.automatic):
             return replace(scene, fit=None)
         bare = Scene(scene.kind, ignore_px=scene.ignore_px, region=scene.region)
-        if bare not in self._witnesses:
-            self._witnesses[bare] = choose_witnesses(self._tracks, bare)
+        if bare not in self._targets:
+            self._targets[bare] = choose_targets(self._tracks, bare)
         fit = self._automatic(scene, bare) if scene.automatic else self._with_points(scene, bare)
         return replace(scene, fit=fit)
 
     def _with_points(self, scene: Scene, bare: Scene) -> CameraFit:
-        witnesses = self._witnesses[bare]
-        fit = CameraFit(fit_lens(scene, witnesses, self._size_px), len(witnesses))
-        if len(witnesses) < FEWEST_FOR_A_CHECK:
+        targets = self._targets[bare]
+        fit = CameraFit(fit_lens(scene, targets, self._size_px), len(targets))
+        if len(targets) < FEWEST_FOR_A_CHECK:
             return fit
         return _checked(scene, fit, self._without_help(bare, _MOST_FOR_A_CHECK))
 
     def _automatic(self, scene: Scene, bare: Scene) -> CameraFit:
-        witnesses = self._witnesses[bare]
-        enough = len(witnesses) >= FEWEST_OBJECTS
+        targets = self._targets[bare]
+        enough = len(targets) >= FEWEST_OBJECTS
         unaided = solution = self._without_help(bare, _MOST_OBJECTS) if enough else None
         is_known = bool(scene.automatic and scene.automatic.is_aided)
         if unaided and (is_known or scene.edges_px):
-            lens = fit_lens(scene, witnesses, self._size_px)
-            solution = find_ground(scene, witnesses.thinned(_MOST_OBJECTS), lens, unaided)
+            lens = fit_lens(scene, targets, self._size_px)
+            solution = find_ground(scene, targets.thinned(_MOST_OBJECTS), lens, unaided)
         if solution is None:
-            return CameraFit(objects=len(witnesses))
-        fit = CameraFit(solution.lens, len(witnesses), solution.ground)
+            return CameraFit(objects=len(targets))
+        fit = CameraFit(solution.lens, len(targets), solution.ground)
         return _checked(scene, fit, unaided) if is_known else fit
 
     def _without_help(self, bare: Scene, most: int) -> Solution | None:
         if (bare, most) not in self._unaided:
-            witnesses = self._witnesses[bare]
-            lens = fit_lens(bare, witnesses, self._size_px)
-            self._unaided[bare, most] = find_ground(bare, witnesses.thinned(most), lens)
+            targets = self._targets[bare]
+            lens = fit_lens(bare, targets, self._size_px)
+            self._unaided[bare, most] = find_ground(bare, targets.thinned(most), lens)
         return self._unaided[bare, most]
 
 

@@ -9,7 +9,7 @@ from analytics.geometry.homography import fit_homography, transform
 from analytics.geometry.plane import CLICK_SD_PX
 from analytics.measures.calibration.paths import SteadyPaths, straight_lines
 from analytics.measures.calibration.solver import Misses, solve
-from analytics.measures.calibration.witnesses import PATH_POINTS, Witnesses
+from analytics.measures.calibration.targets import PATH_POINTS, Targets
 from analytics.model.arrays import Floats
 from analytics.model.box import Size
 from analytics.model.lens import Lens
@@ -39,9 +39,9 @@ def shaped_lens(size_px: Size, k1: float, shape: float = USUAL_SHAPE) -> Lens:
     return Lens(size_px, k1, float(np.clip(shape, *_SHAPE_RANGE)) * k1**2)
 
 
-def fit_lens(scene: Scene, witnesses: Witnesses, size_px: Size) -> Lens:
-    """One that bends nothing, unless the evidence clearly says otherwise."""
-    clicks, paths = _Clicks(scene), _Paths(witnesses.thinned(_MOST_OBJECTS), size_px)
+def fit_lens(scene: Scene, targets: Targets, size_px: Size) -> Lens:
+    """The lens's distortion. It is taken to be none unless the evidence clearly shows some."""
+    clicks, paths = _Clicks(scene), _Paths(targets.thinned(_MOST_OBJECTS), size_px)
     if not (clicks.spare or len(paths)):
         return Lens(size_px, k1_sd=MILD_K1)
 
@@ -70,7 +70,7 @@ def fit_lens(scene: Scene, witnesses: Witnesses, size_px: Size) -> Lens:
 
 
 def _shrinkage(lens: Lens, points_px: Floats) -> Floats:
-    """Undistorting enlarges misses too, so they are measured as the picture has them."""
+    """The factor that brings a residual from undistorted pixels back to the picture's."""
     steps = lens.undistort(points_px + np.array([0.5, 0.5])) - lens.undistort(points_px)
     others = lens.undistort(points_px + np.array([-0.5, 0.5])) - lens.undistort(points_px)
     area = steps[..., 0] * others[..., 1] - steps[..., 1] * others[..., 0]
@@ -107,19 +107,19 @@ class _Clicks:
 
 
 class _Paths:
-    def __init__(self, witnesses: Witnesses, size_px: Size) -> None:
-        diagonal_px, points_px = math.hypot(*size_px), witnesses.path_px
+    def __init__(self, targets: Targets, size_px: Size) -> None:
+        diagonal_px, points_px = math.hypot(*size_px), targets.path_px
         length_px = np.linalg.norm(points_px[:, -1] - points_px[:, 0], axis=1)
         long = length_px > _MIN_PATH_LENGTH * diagonal_px
         long &= long.sum() >= _MIN_PATHS
-        self._points_px, self._time_s = points_px[long], witnesses.path_time_s[long]
+        self._points_px, self._time_s = points_px[long], targets.path_time_s[long]
         self._sd_px = _PATH_SD * diagonal_px
 
     def __len__(self) -> int:
         return len(self._time_s)
 
     def misses_px(self, lens: Lens) -> Floats:
-        """(m, 2 n) along each path and across it, without what differs from point to point."""
+        """(m, 2 n) residuals along each path and across it, without point-to-point noise."""
         miss = SteadyPaths.fit(lens.undistort(self._points_px), self._time_s).miss_px
         miss = miss * _shrinkage(lens, self._points_px) @ _SMOOTH_SHAPES
         return np.hstack([miss.real, miss.imag])

@@ -1,4 +1,4 @@
-"""Paths in the picture, held against driving straight on at a steady speed.
+"""Fitting straight lines at steady speeds to paths in the picture.
 
 Through a pinhole, such a path is a straight line, along which the distance covered is
 (a + b t) / (1 + c t). That needs no ground, so it can show the lens before there is one.

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from analytics.geometry.camera import Projection
-from analytics.measures.calibration.pace import Pace
+from analytics.measures.calibration.motion import MotionCues
+from analytics.measures.calibration.targets import Targets
 from analytics.measures.calibration.usual_sizes import Population
-from analytics.measures.calibration.witnesses import Witnesses
 from analytics.measures.ground.footprint import (
     INDEPENDENT_VIEWS,
     OVERHANG_SD_M,
@@ -44,26 +44,29 @@ class Silhouette(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class SizeWeights:
-    """Held during a step, so that the camera cannot gain by making misses cheap."""
+    """Weights that are fixed during a step, so that the fit cannot gain by lowering them."""
 
     edge: Floats  # (e, n) inverse variances, in pixels
     prior: Floats  # (k, 6, 6) roots of the inverse covariances of the sizes and overhangs
     trust: Floats  # (k,)
     cost: float  # how badly the camera explains the objects, for choosing between cameras
-    usual_count: float  # how many objects are of the usual size
 
 
-class Sizes:
-    def __init__(self, witnesses: Witnesses, pace: Pace, usual: Population, side_px: int) -> None:
-        self._views, self._usual, self._count = witnesses.views, usual, len(witnesses)
+class SizeCues:
+    """Residuals of the targets' boxes and outlines against bodies of the usual size."""
+
+    def __init__(
+        self, targets: Targets, motion: MotionCues, usual: Population, side_px: int
+    ) -> None:
+        self._views, self._usual, self._count = targets.views, usual, len(targets)
         self._sd_px = BOX_SD_SHARE * side_px
         self.feet_px = bottom_centre(self._views.box_px)
         feet_px, steps = self.feet_px.reshape(-1, SIZE_VIEWS, 2), np.arange(SIZE_VIEWS)
         around = np.clip(steps[:, None] + (-_HEADING_VIEWS, _HEADING_VIEWS), 0, SIZE_VIEWS - 1)
         # The bottom of a box wanders as the view turns, so a straight path is a better heading.
         way_px = feet_px[:, around]
-        longest_last = np.argsort(np.linalg.norm(np.ptp(pace.points_px, axis=1), axis=1))
-        way_px[pace.objects[longest_last]] = pace.points_px[longest_last, None, ::2]
+        longest_last = np.argsort(np.linalg.norm(np.ptp(motion.points_px, axis=1), axis=1))
+        way_px[motion.objects[longest_last]] = motion.points_px[longest_last, None, ::2]
         self.way_px = way_px.reshape(-1, 2, 2)  # (n, 2, 2) from and to
 
     def misses(self, projection: Projection, usual: Silhouette, weights: SizeWeights) -> Floats:
@@ -101,7 +104,7 @@ class Sizes:
         trust = (0.1 + 0.9 * chance) / (1 + misfit / 30) / (1 + self._count / _INDEPENDENT_OBJECTS)
         lost = np.isnan(projection.to_ground(self.feet_px)[:, 0]).sum()
         cost = float(np.sum(-2 * total + 10 * np.log1p(misfit / 10))) + 3 * lost
-        return SizeWeights(weight * metres_per_px**2, prior, np.sqrt(trust), cost, chance.sum())
+        return SizeWeights(weight * metres_per_px**2, prior, np.sqrt(trust), cost)
 
     def scale_error(self, projection: Projection) -> float:
         """Roughly how many times too large this camera makes the middling object."""

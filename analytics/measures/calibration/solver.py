@@ -46,7 +46,7 @@ def solve(
 
 
 def robust_weights(misses: Floats, sd: Floats, independent: float) -> Floats:
-    """Factors that turn misses into deviations. NaN misses get none.
+    """Factors that turn residuals (misses) into standard deviations; 0 for a NaN.
 
     Misses that scatter more than `sd` says all count less, and outliers next to nothing. They
     also share errors, so however many there are, they count as `independent` ones at most.

@@ -3,7 +3,7 @@
 import math
 
 from analytics.geometry.plane import GroundPlane
-from analytics.geometry.verdict import Verdict, judge_calibration
+from analytics.geometry.verdict import CalibrationVerdict, judge_calibration
 from analytics.measures.calibration.calibrate import FEWEST_OBJECTS
 from analytics.measures.calibration.usual_sizes import population
 from analytics.model.camera_fit import CameraFit, FoundGround
@@ -15,11 +15,11 @@ _DOUBTED_SDS = 3.0
 _CLEAR_SDS, _CLEAR_RATIO = 4.0, 1.35  # no country's cars differ from another's by as much
 
 
-def calibration_verdict(scene: Scene) -> Verdict | None:
-    """Of a scene that has been fitted. None without a calibration."""
+def calibration_verdict(scene: Scene) -> CalibrationVerdict | None:
+    """Grade the calibration of a scene that has been fitted. None without a calibration."""
     fit, plane = scene.fit or CameraFit(), GroundPlane.of_scene(scene)
     if plane is None:
-        return Verdict("poor", what_is_missing(scene)) if scene.automatic else None
+        return CalibrationVerdict("poor", what_is_missing(scene)) if scene.automatic else None
     verdict = _of_found(scene, fit.ground, plane) if fit.ground else judge_calibration(plane)
     if fit.lens.k1:
         way = "draws the corners in" if fit.lens.k1 > 0 else "pushes the corners out"
@@ -29,7 +29,7 @@ def calibration_verdict(scene: Scene) -> Verdict | None:
     if conflict := scale_conflict(scene):
         text = f"{conflict.reason} {conflict.remedy}"
         if _is_clear(fit) and verdict.grade != "poor":
-            return Verdict("poor", f"Poor. {text}")
+            return CalibrationVerdict("poor", f"Poor. {text}")
         return verdict.adding(text)
     return verdict
 
@@ -73,7 +73,7 @@ def _objects(scene: Scene) -> str:
     return "vehicles" if scene.kind == "traffic" else "walkers"
 
 
-def _of_found(scene: Scene, ground: FoundGround, plane: GroundPlane) -> Verdict:
+def _of_found(scene: Scene, ground: FoundGround, plane: GroundPlane) -> CalibrationVerdict:
     sd, count = math.hypot(ground.scale_sd, plane.scale_sd), scene.fit.objects if scene.fit else 0
     text = (
         f"Automatic: {'speeds' if scene.kind == 'traffic' else 'distances'} to about "
@@ -83,4 +83,6 @@ def _of_found(scene: Scene, ground: FoundGround, plane: GroundPlane) -> Verdict:
     if sd > GOOD_SD:
         along = " along the road" if scene.kind == "traffic" else ""
         text += f" A known length{along} would narrow that."
-    return Verdict("good" if sd <= GOOD_SD else "fair" if sd <= FAIR_SD else "poor", text)
+    return CalibrationVerdict(
+        "good" if sd <= GOOD_SD else "fair" if sd <= FAIR_SD else "poor", text
+    )

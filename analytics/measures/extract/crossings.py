@@ -98,7 +98,7 @@ def _crossings_of(paths: Paths, line: Line, doors: ObservedTime | None) -> Cross
 
 
 def _foreshortening(paths: Paths, line: Line) -> Floats | float:
-    """A step over a level line crosses fewer pixels than someone's height suggests."""
+    """The factor by which a step over a line looks shorter than the person's height suggests."""
     if paths.plane:
         return 1.0
     (x0, y0), (x1, y1) = line.points_px
@@ -116,7 +116,7 @@ def _is_at_edge(point_px: Point, size_px: Size) -> bool:
 
 
 def _pass_thresholds(paths: Paths, across: Floats, band: Floats, observed: ObservedTime) -> None:
-    """Someone who appears on a line and walks off has come through it, and so for one who vanishes.
+    """Count someone who appears on a line and walks off, or who walks up to it and vanishes.
 
     The first or last sample is moved, in `across`, to the side that could not be seen.
     """
@@ -132,7 +132,7 @@ def _pass_thresholds(paths: Paths, across: Floats, band: Floats, observed: Obser
 
 
 def _pass_jambs(paths: Paths, across: Floats, along: Floats, band: Floats) -> None:
-    """Someone who comes along the wall and turns in is never far outside the line, yet crosses it.
+    """Count someone who walks along the wall and turns in, never far outside the line.
 
     Their sample at the jamb is moved, in `across`, clear of the line on its own side.
     """

@@ -55,7 +55,7 @@ def find_heat(paths: Paths, grid: FinestGrid) -> Heat:
 
 
 def pack_heat(track_id: Ints, second: Ints, cells: Records) -> Heat:
-    """`cells` are given their second of the minute here."""
+    """Pack cells into a row for each track and minute. It fills in each cell's second."""
     minute, cells["second"] = np.divmod(second, MINUTE_S)
     begins = np.flatnonzero(changes(track_id, minute))
     bounds = itertools.pairwise([*begins.tolist(), len(cells)])

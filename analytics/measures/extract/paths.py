@@ -65,7 +65,7 @@ class Paths:
 
 
 def between(values: Floats, rows: Ints, share: Floats) -> Floats:
-    """`values` a share of the way from each row to the next."""
+    """Interpolate `values` at a share of the way from each row to the next."""
     following = np.minimum(rows + 1, len(values) - 1)
     return values[rows] + share * (values[following] - values[rows])
 

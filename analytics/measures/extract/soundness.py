@@ -7,10 +7,11 @@ from analytics.measures.extract.paths import Paths
 from analytics.measures.extract.stays import MIN_WATCHED_S
 from analytics.measures.periods import ObservedTime
 from analytics.model.arrays import Bools, Floats
+from analytics.model.box import extents
 from analytics.model.events import Ends, Soundness
 from analytics.model.places import Place
 from analytics.model.scene import Line, Scene
-from analytics.model.tracks import Flag, Samples, Source
+from analytics.model.tracks import Flag, Source
 
 # An object's extent is the root of its box's area, and so is the picture's.
 SMALL_PX, SMALL_SHARE = 16.0, 0.025  # a large picture is reduced before it is tracked
@@ -23,18 +24,13 @@ FADED_SHARE = 0.6  # of its largest extent: it has gone into the distance
 HEADING_S = 0.7
 
 
-def extents_px(samples: Samples) -> Floats:
-    box_px = samples.box_px
-    return np.sqrt(np.maximum((box_px[:, 2] - box_px[:, 0]) * (box_px[:, 3] - box_px[:, 1]), 1))
-
-
 class Faults:
     """Which samples of a batch have each of the faults that `Soundness` counts."""
 
     def __init__(self, paths: Paths) -> None:
         self._paths, ground = paths, paths.ground
         source, picture_px = ground.samples.source, np.sqrt(np.prod(ground.size_px))
-        self.extent_px = extent_px = extents_px(ground.samples)
+        self.extent_px = extent_px = extents(ground.samples.box_px)
         x_px, y_px = (np.diff(axis, append=axis[-1:]) for axis in ground.centre_px.T)
         self._step_px = np.sqrt(x_px**2 + y_px**2) * ~paths.is_last
         unseen, by_lamps = source == Source.INTERPOLATED, source == Source.LAMPS
@@ -50,12 +46,12 @@ class Faults:
         }
 
     def near(self, line: Line) -> Bools:
-        """Also the step of something that leaps over it."""
+        """Which samples are near the line, or step right over it."""
         distance_px = line_distance(line.points_px, self._paths.ground.centre_px)
         return np.asarray(distance_px < np.maximum(self.extent_px, self._step_px))
 
     def soundness(self, place: Place, there: Bools) -> Soundness:
-        """Of the samples that are `there`."""
+        """Each track's share of every fault, over the samples that `there` marks."""
         rows = np.flatnonzero(there)
         track_id = self._paths.track_id[rows]
         firsts = np.flatnonzero(np.diff(track_id, prepend=-1))
@@ -75,7 +71,7 @@ class Faults:
 
 
 def find_ends(paths: Paths, scene: Scene, observed: ObservedTime) -> Ends:
-    ground, every_extent_px = paths.ground, extents_px(paths.ground.samples)
+    ground, every_extent_px = paths.ground, extents(paths.ground.samples.box_px)
     firsts, lasts = ground.bounds[:-1], ground.bounds[1:] - 1
     rows = np.append(firsts, lasts)
     inner = np.append(paths.rows_after(HEADING_S)[firsts], paths.rows_after(-HEADING_S)[lasts])

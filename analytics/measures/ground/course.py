@@ -55,7 +55,7 @@ class Timeline:
 
 @dataclass(frozen=True, slots=True)
 class Course:
-    """Arrays with a column for each knot."""
+    """Positions and headings on the ground, in arrays with a column for each knot in time."""
 
     clock_s: Floats
     position_m: Floats  # (2, knots)
@@ -90,7 +90,7 @@ class Course:
 def trace_course(
     timeline: Timeline, position_m: Floats, metres_per_px: Floats, clear: Bools
 ) -> Course:
-    """From (knots, 2) positions, some NaN. Headings rest on the `clear` ones if they can."""
+    """The course through (knots, 2) positions, some NaN. Headings prefer the `clear` ones."""
     clock_s, tracks = timeline.clock_s[timeline.knots], timeline.track_index[timeline.knots]
     known = ~np.isnan(position_m[:, 0])
     position = np.nan_to_num(position_m[_nearest(known, tracks)].T)

@@ -53,7 +53,7 @@ class Roof(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Edges:
-    """The touching conditions of n views with e edges, about a rough position of each."""
+    """Equations that make a block touch e edges in each of n views, about rough positions."""
 
     normal: Floats  # (2, e, n) a and b
     extent: Floats  # (3, e, n) the factors of length, width and height
@@ -123,7 +123,7 @@ class BlockViews:
         return self._touching(planes, _BOX_SD_M, (self.samples.flags & _CUTS[:, None]) == 0)
 
     def outline_edges(self) -> list[Edges]:
-        """Each end is a corner of the block: it is on a touching edge, and in a row of pixels."""
+        """Equations for the outline's ends, each of which is a corner of the block."""
         ends_px, normals = self.samples.outline_px[:, ::2], OUTLINE_NORMALS[::2]
         seen, ends_px = ~np.isnan(ends_px[..., 0].T), np.nan_to_num(ends_px).swapaxes(0, 1)
         planes = self.projection.sight_planes(normals, ends_px)

@@ -75,7 +75,7 @@ class GroundTracks:
 
 
 def ground_tracks(tracks: Tracks, scene: Scene, size_px: Size) -> GroundTracks:
-    """No track's result depends on which others share its batch."""
+    """Place a batch on the ground. No track's result depends on the others in it."""
     samples = drop_ignored(tracks.samples, scene)
     plane, timeline = GroundPlane.of_scene(scene), Timeline.of(samples)
     usual = CLASSES.index("person") if scene.kind == "retail" else UNDECIDED
@@ -136,7 +136,7 @@ def _place(
 
 
 def _reportable(size_m: Floats, evidence: SizeEvidence, projection: Projection) -> Floats:
-    """NaN for what was not measured, and for a sliver: its box was on some part of an object."""
+    """The sizes to report. NaN if unmeasured, or so thin that only a part was tracked."""
     sides = 3 if projection.height_doubt <= MAX_HEIGHT_DOUBT else 2
     sliver = size_m[:, :sides].min(axis=1) < SLIVER_SHARE * size_m[:, :sides].max(axis=1)
     measured = evidence.information.any(axis=(1, 2)) & ~sliver

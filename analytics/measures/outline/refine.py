@@ -65,7 +65,7 @@ def _find_points(around: Surroundings) -> Floats:
         return points
 
     def at_road_level(points: Floats, low: float) -> Floats:
-        """From the side, a dark bumper passes for the patch beneath it, and would read fast."""
+        """Lower the ends to road level: from the side, a dark bumper would read too fast."""
         if box.width > SIDE_ON_ASPECT * box.height and points[1, 1] > box.centre[1]:
             ends = touch(low, around.slack, int(points[1, 1] - ROAD_LEVEL * box.height))
             beneath = np.abs(ends[:, 0] - points[:, 0]) < BENEATH * box.width

@@ -27,7 +27,7 @@ _QUARTILES_PER_SD = 1.349
 
 
 class Surroundings(NamedTuple):
-    """In cells of `step` source pixels a side. Cell i spans i to i + 1."""
+    """A crop in cells of `step` source pixels a side. Cell i spans i to i + 1."""
 
     first_px: Point  # the centre of the first cell
     step: int

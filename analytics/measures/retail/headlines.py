@@ -33,7 +33,7 @@ def _customer_stops(selection: Selection) -> Stays:
 def shop_headlines(
     selection: Selection,
 ) -> Iterator[tuple[Iterable[Figure], Sequence[Line | Zone]]]:
-    """In groups, each with the places that it comes from. With none, that is the whole picture."""
+    """The headline figures in groups, each with its places. No places means the whole picture."""
     if doors(selection):
         yield _at_the_door(selection), doors(selection)
     if selection.zones():

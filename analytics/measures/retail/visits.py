@@ -74,7 +74,7 @@ def visits(selection: Selection) -> Table:
 
 
 def dwell_percentile(stays: Stays, percentile: float) -> float:
-    """Stays with no observed start are left out; those with no observed end are lower bounds."""
+    """A percentile of dwell. Stays with an unseen start are left out; an unseen end censors."""
     begun = stays[~stays.cut_start]
     return censored_percentile(begun.exit_s - begun.enter_s, begun.cut_end, percentile)
 

@@ -107,7 +107,7 @@ def _useful(speed_mps: Floats, sd_mps: Floats) -> Bools:
 def _measure(
     ground: GroundTracks, ground_fit: GroundFit, clock_s: Floats, rows: Ints
 ) -> tuple[Floats, Floats]:
-    """By the outline; by the centre's coarser boxes where that is hidden, faint or in doubt."""
+    """Speeds and their errors: from the outline, or from the centre where that is better."""
     spans_s = unbroken_spans(ground, ground.track_index[rows], clock_s)
     speed, sd = _fit(ground, ground_fit, clock_s, spans_s, outline_rows, outline_marks)
     rough_mps, _ = _rough_speeds(ground, rows)

@@ -43,7 +43,7 @@ class TimeWindow:
     def around(
         cls, moment_s: Floats, spans_s: Floats, rows: Ints, row_clock_s: Floats
     ) -> "TimeWindow":
-        """`spans_s` (2, m) are the times from which and until which samples are taken."""
+        """The window around each moment, within its `spans_s` (2, m): from and until."""
         first, end = np.searchsorted(row_clock_s, spans_s)[..., None]
         spread = np.maximum(end - first, MAX_SIGHTINGS)
         index = first + np.arange(MAX_SIGHTINGS) * spread // MAX_SIGHTINGS

@@ -1,4 +1,4 @@
-"""Where a track has slipped from one vehicle to the one behind, so that a speed must stop short."""
+"""Finding where a track slipped to the vehicle behind. No speed is fitted across a slip."""
 
 import numpy as np
 

@@ -103,7 +103,7 @@ def _occupancy_percent(selection: Selection, vehicles: Passages, bins: Bins) -> 
 
 
 def _at_line(selection: Selection, vehicles: Passages, bins: Bins) -> dict[Column, Floats]:
-    """Each vehicle is spread over the time that it covers the line, which may be many bins."""
+    """Flow, density and speed at a line. A vehicle counts for as long as it covers the line."""
     cover_s = np.maximum(vehicles.rear_s - vehicles.front_s, MIN_COVER_S)
 
     def spread(amounts: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""What a junction costs: the time that each movement takes, and each approach's queue."""
+"""Delay at a junction: each movement's travel time and stops, and each approach's queue."""
 
 import math
 from dataclasses import replace

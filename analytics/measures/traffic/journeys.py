@@ -45,7 +45,7 @@ def road_users(selection: Selection) -> Sequence[str]:
 
 
 def find_journeys(selection: Selection, classes: Sequence[str]) -> Journeys:
-    """One for each chosen track that crossed an arm. Whoever used a crosswalk has none."""
+    """A journey for each chosen track that crossed an arm and used no crosswalk."""
     found, layout = counted_crossings(selection, classes), selection.layout
     found = found[~np.isin(found.track_id, found.track_id[selection.at_crosswalk(found)])]
     found = found[np.argsort(found.track_id, kind="stable")]
@@ -81,12 +81,12 @@ def find_journeys(selection: Selection, classes: Sequence[str]) -> Journeys:
 
 
 def _measured_s(crossings: Crossings, is_seen: Bools) -> Floats:
-    """The time of a crossing that the user added is a guess."""
+    """Crossing times, with NaN for those that the user added, which are guesses."""
     return np.where(is_seen & (crossings.speed_reason != ADDED), crossings.time_s, np.nan)
 
 
 def halts_of(selection: Selection, made: Journeys) -> tuple[Ints, Halts]:
-    """Those before each journey's end, and the row of the journey that each belongs to."""
+    """The halts before each journey's end, and the row of the journey that each belongs to."""
     halts = selection.study.events[Halts]
     halts = halts[np.isin(halts.track_id, made.track_id)]
     rows = np.searchsorted(made.track_id, halts.track_id)

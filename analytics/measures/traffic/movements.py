@@ -37,7 +37,7 @@ from analytics.measures.traffic.volumes import (
     peak_hours,
 )
 from analytics.model.arrays import Floats
-from analytics.model.classification import USUAL_PCU, group_of_each, heavy_classes
+from analytics.model.classification import group_of_each, heavy_classes, pcu_factors
 from analytics.model.events import Texts
 from analytics.model.scene import MOVEMENTS
 from analytics.model.study import ReportOptions
@@ -62,25 +62,25 @@ NO_APPROACH = "Approach not seen"
 
 
 def pcu_of(classes: Texts, options: ReportOptions) -> Floats:
-    factors = USUAL_PCU | dict(options.pcu)
+    factors = pcu_factors(options.pcu)
     return np.array([factors.get(name, math.nan) for name in classes.tolist()])
 
 
 def heavy_percent(classes: Texts, options: ReportOptions) -> float:
-    """Unknown if no vehicle's type is."""
+    """The share of heavy vehicles. NaN if no vehicle's type is known."""
     if np.all(classes == "vehicle"):
         return math.nan
     return percent(np.isin(classes, heavy_classes(options.groups)).sum(), len(classes))
 
 
 def pcu_note(options: ReportOptions) -> str:
-    factors = USUAL_PCU | dict(options.pcu)
+    factors = pcu_factors(options.pcu)
     listed = ", ".join(f"{name} {factor:g}" for name, factor in factors.items())
     return f"PCU factors: {listed.replace('vehicle', 'unclassified')}."
 
 
 def each_movement(selection: Selection, made: Journeys) -> Iterator[tuple[Cells, Journeys]]:
-    """Those that anyone made, in the order in which counts are printed."""
+    """Each movement that anyone made, with its journeys, in the order of printed counts."""
     layout = selection.layout
     for origin in layout.approaches:
         if not len(entering := made[made.origin == origin]):
@@ -154,7 +154,7 @@ def approaches(selection: Selection) -> Table:
 
 
 def approach_peaks(selection: Selection) -> Table:
-    """In the junction's own peak hours, so that the approaches add up to them."""
+    """Each approach's counts in the whole junction's peak hours, so that they add up."""
     made, peaks = find_journeys(selection, road_users(selection)), peak_hours(selection)
     rows: list[Cells] = []
     for period, start_s, end_s, local_time in zip(

@@ -69,7 +69,7 @@ def each_once(found: Passages) -> Passages:
 
 
 def counted_vehicles(selection: Selection) -> Passages | Journeys:
-    """Each once. At a junction they are its journeys, so that every total there agrees."""
+    """Each counted vehicle once. At a junction these are its journeys, so all totals agree."""
     if selection.layout.is_junction:
         return find_journeys(selection, selection.vehicle_classes)
     return each_once(spot_speeds(selection))

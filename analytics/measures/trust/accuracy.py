@@ -24,7 +24,7 @@ _MOST_TIMES_MORE = 1000
 
 @dataclass(frozen=True, slots=True)
 class Accuracy:
-    """Shares from 0 to 1; NaN while neither has counted anything."""
+    """A count's accuracy, as shares from 0 to 1. NaN while nothing has been counted."""
 
     value: float
     low: float
@@ -35,7 +35,7 @@ class Accuracy:
 def estimate_accuracy(
     agreed: Floats, total: Floats, checked_share: float, now: float | None = None
 ) -> Accuracy:
-    """From each stretch's counts, and the share of all the time that the stretches are.
+    """Estimate it from each checked stretch's counts, and the share of the time checked.
 
     Only the rest of the time is in doubt. `now` is the stretches' own accuracy, if they have been
     corrected since: that makes them right, and says nothing of the rest.
@@ -63,7 +63,7 @@ def estimate_accuracy(
 
 
 def _effective_objects(agreed: Floats, total: Floats) -> float:
-    """How many independent objects would say as much."""
+    """The effective sample size, since errors within one stretch are not independent."""
     agreed, total = agreed[total > 0], total[total > 0]
     count, objects, rate = len(total), total.sum(), agreed.sum() / total.sum()
     assumed = objects / (1 + LEAST_CORRELATION * (np.sum(total**2) / objects - 1))

@@ -45,7 +45,7 @@ class Breaks:
         return cls(ends, partner, in_open & ~(alone & at_door), at_gateway)
 
     def at(self, place: Place) -> Bools:
-        """The loose ends there. A gateway excuses none at a line, which they may fail to cross."""
+        """The unexplained ends at a place. At a line, those at a usual entrance count too."""
         excused = self.at_gateway & (place.kind != "line")
         return self.is_loose & ~excused & _near(self.ends, place)
 
@@ -68,7 +68,7 @@ def _is_usual(ends: Ends, among: Bools, size_px: Size) -> Bools:
 
 
 def _partners(ends: Ends, longest_gap_s: float) -> Ints:
-    """Each last end is paired with at most one first end, the closest pairs first."""
+    """Pair each track's end with at most one other track's start, the closest pairs first."""
     free = ends.cause != "footage"
     lasts, firsts = np.flatnonzero(free & ends.is_last), np.flatnonzero(free & ~ends.is_last)
     firsts = firsts[np.argsort(ends.time_s[firsts], kind="stable")]
@@ -90,7 +90,7 @@ def _partners(ends: Ends, longest_gap_s: float) -> Ints:
 
 
 def continuation_misfit(ends: Ends, last: Ints, first: Ints) -> Floats:
-    """For pairs of rows: under 1 if the one is where the other leads, and of much its size."""
+    """How badly one track continues another, by place and size. Under 1 is plausible."""
     point_px, velocity = ends.point_px, np.column_stack([ends.dx_px_s, ends.dy_px_s])
     gap_s = np.minimum(ends.time_s[first] - ends.time_s[last], COASTING_S)
     coasted_px = gap_s[:, None] * (velocity[last] + velocity[first]) / 2

@@ -69,7 +69,7 @@ class _Junction:
             yield Doubt("incomplete turn", track_id, time_s, reason, effect, tuple(repairs))
 
     def odd_turns(self) -> Iterator[Doubt]:
-        """A track that leaves the junction and comes in again has slipped to another vehicle."""
+        """Doubts about tracks that leave and come in again, having slipped to another vehicle."""
         for first, count in self._long:
             own = self._found[first : first + count]
             inward = self._leads_in(own)
@@ -81,7 +81,7 @@ class _Junction:
                 yield Doubt("odd turn", track_id, time_s, reason, effect, (repair,))
 
     def _other_halves(self) -> dict[int, int]:
-        """By end: the track that only left, for one that only came in, and the other way round."""
+        """Pair the tracks that were only seen to come in with those only seen to leave."""
         ends, end = self._breaks.ends, self._end[self._is_tracked]
         lasts, firsts = end[ends.is_last[end]], end[~ends.is_last[end]]
         firsts = firsts[np.argsort(ends.time_s[firsts], kind="stable")]
@@ -98,7 +98,7 @@ class _Junction:
         return halves
 
     def _likely_arms(self, row: int, known: str, came_in: bool) -> list[Place]:
-        """By how near each is to where the track was going, and how usual that turn is."""
+        """Rank the arms by nearness to where the track was going, and by how usual that turn is."""
         end = self._breaks.ends[row : row + 1]
         velocity = np.column_stack([end.dx_px_s, end.dy_px_s]) * (1 if came_in else -1)
         course_px = end.point_px + velocity * np.linspace(0, AHEAD_S, 6)[:, None]
@@ -119,7 +119,7 @@ def turn_doubts(selection: Selection, breaks: Breaks) -> Iterator[Doubt]:
 
 
 def broken_visits(selection: Selection, breaks: Breaks) -> Iterator[Doubt]:
-    """A stay that is cut off in a zone, where another track soon begins."""
+    """Doubts about stays that are cut off in a zone, where another track soon begins."""
     if selection.scene.kind != "retail":
         return
     ends, stays = breaks.ends, selection.stays
@@ -145,7 +145,7 @@ def broken_visits(selection: Selection, breaks: Breaks) -> Iterator[Doubt]:
 
 
 def broken_crossings(selection: Selection, breaks: Breaks) -> Iterator[Doubt]:
-    """A break at a line, which may lose its crossing or count it twice."""
+    """Doubts about breaks at a line, which may lose a crossing or count it twice."""
     ends, found = breaks.ends, counted_crossings(selection, selection.any_class)
     for line in selection.scene.lines:
         here = found[found.line == line.name]

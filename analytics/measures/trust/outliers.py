@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from analytics.measures.ground.classes import BUILDS
+from analytics.measures.ground.classes import BODY_TYPES
 from analytics.measures.passages import counted_crossings, groups, spot_speeds
 from analytics.measures.selection import Selection
 from analytics.measures.tables import speed_text
@@ -25,7 +25,7 @@ _SIGMAS_PER_MAD = 1.4826
 
 
 def doubtful_classes(selection: Selection) -> Iterator[Doubt]:
-    """Of what crossed a line on a road, and has not been given its class by the user."""
+    """Doubts about the class of what crossed a line, unless the user has given it."""
     if selection.scene.kind != "traffic":
         return
     found = counted_crossings(selection, CLASSES)
@@ -48,12 +48,12 @@ def doubtful_classes(selection: Selection) -> Iterator[Doubt]:
 
 
 def _by_length(selection: Selection) -> Iterator[tuple[int, str, str]]:
-    """Those that are far from any build of their class, or of no known type, and their nearest."""
+    """The vehicles whose size does not fit their class, and the class that fits best."""
     tracks = selection.tracks[np.isfinite(selection.tracks.length_m)]
-    builds = [build for build in BUILDS if build.name != "vehicle"]
-    names = np.array([build.name for build in builds])
+    types = [body for body in BODY_TYPES if body.name != "vehicle"]
+    names = np.array([body.name for body in types])
     size_m = np.column_stack([tracks.length_m, tracks.width_m, tracks.height_m])
-    off = (size_m[:, None] - [b.size_m for b in builds]) / np.array([b.sd_m for b in builds])
+    off = (size_m[:, None] - [b.size_m for b in types]) / np.array([b.sd_m for b in types])
     nearest = names[np.nansum(off**2, axis=2).argmin(axis=1)]
     own = selection.class_of(tracks.track_id)
     own_off = np.where(names == own[:, None], np.abs(off[..., 0]), np.inf).min(axis=1)
@@ -62,7 +62,7 @@ def _by_length(selection: Selection) -> Iterator[tuple[int, str, str]]:
 
 
 def _by_extent(selection: Selection) -> Iterator[tuple[int, str, str]]:
-    """Without metres, the motor vehicles that cross a line the same way are the measure."""
+    """As `_by_length` without a calibration: against others that cross the line that way."""
     rows, found = selection.study.events[Soundness], counted_crossings(selection, CLASSES)
     shares: dict[int, list[float]] = {}
     for line in selection.scene.lines:
@@ -84,7 +84,7 @@ def _by_extent(selection: Selection) -> Iterator[tuple[int, str, str]]:
 
 
 def outlying_speeds(selection: Selection) -> Iterator[Doubt]:
-    """Only fast ones: any vehicle may crawl."""
+    """Doubts about speeds far above the others. Slow ones are not doubted."""
     if selection.scene.kind != "traffic":
         return
     units = selection.options.units

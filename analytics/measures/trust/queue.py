@@ -9,7 +9,7 @@ from analytics.model.edits import Confirm, Join, tracks_of
 
 
 def review_queue(selection: Selection) -> list[Doubt]:
-    """Those that move the figures most come first. Two tracks that may be one come once."""
+    """The open doubts, those that move the figures most first. A pair of tracks comes once."""
     breaks = Breaks.of(selection)
     found = [
         *turn_doubts(selection, breaks),

@@ -27,7 +27,7 @@ SLACK_S = 1.5  # between the user's key and our crossing
 SLACK_PER_SPEED_S = 0.2  # the faster it plays, the more footage passes while a finger moves
 _SHORTEST_S = 0.05
 
-Span = tuple[float, float]
+TimeSpan = tuple[float, float]
 
 
 def checkable_places(scene: Scene) -> list[Place]:
@@ -46,7 +46,7 @@ def checked_classes(scene: Scene, place: Place) -> tuple[str, ...]:
 
 
 def checks_at(study: Study, place: Place) -> list[Check]:
-    """They outlive a new scene, but say nothing of a place that has moved."""
+    """The checks made at this place. They outlive a new scene, unless the place has moved."""
 
     def turned(check: Check, marks: Iterable[Mark]) -> tuple[Mark, ...]:
         return tuple(Mark(t, way and check.place.direction_at(place, way)) for t, way in marks)
@@ -60,14 +60,14 @@ def checks_at(study: Study, place: Place) -> list[Check]:
     ]
 
 
-def filmed_spans(study: Study) -> list[Span]:
+def filmed_spans(study: Study) -> list[TimeSpan]:
     return [(each.start_s, each.end_s) for each in study.filmed if each.state == "analysed"]
 
 
 def next_stretches(
-    study: Study, place: Place, spans_s: Sequence[Span], seed: int, count: int
-) -> list[Span]:
-    """Drawn at random from what is not checked yet. Asking again draws no others.
+    study: Study, place: Place, spans_s: Sequence[TimeSpan], seed: int, count: int
+) -> list[TimeSpan]:
+    """Random stretches that are not checked yet. Asking again gives the same ones.
 
     Time is cut into equal cells, which `seed` puts in an order.
     """
@@ -91,7 +91,7 @@ def _stretch_length_s(study: Study) -> float:
     return next((s for s in STRETCH_LENGTHS_S if s >= wanted_s), STRETCH_LENGTHS_S[-1])
 
 
-def shown_period(study: Study, place: Place, stretch_s: Span) -> Span:
+def shown_period(study: Study, place: Place, stretch_s: TimeSpan) -> TimeSpan:
     """The footage that is played for a stretch. For an area, it stops at the moment to count."""
     start_s, end_s = stretch_s
     middle_s = (start_s + end_s) / 2
@@ -131,7 +131,7 @@ class OurCount:
             every = selection.tracks[wanted(selection.tracks.track_id)]
             self._track_id, self._from_s, self._until_s = every.track_id, every.start_s, every.end_s
 
-    def during(self, stretch_s: Span) -> tuple[tuple[Mark, ...], list[int]]:
+    def during(self, stretch_s: TimeSpan) -> tuple[tuple[Mark, ...], list[int]]:
         """Our marks in the footage that is shown for a stretch, and the track of each."""
         first_s, last_s = shown_period(self._study, self._place, stretch_s)
         if self._direction is None:
@@ -159,17 +159,17 @@ class Tally(NamedTuple):
 
 
 def compare_marks(check: Check, ours: Sequence[Mark]) -> Tally:
-    """A pair belongs to the stretch that holds our mark, so no two stretches share one."""
+    """Match the user's marks with ours. A pair belongs to the stretch that holds our mark."""
     from scipy.optimize import linear_sum_assignment  # slow to load, and seldom needed
 
-    worth = np.zeros((len(check.seen), len(ours)))
+    score = np.zeros((len(check.seen), len(ours)))
     for row, seen in enumerate(check.seen):
         for column, found in enumerate(ours):
             apart = abs(seen.time_s - found.time_s) / check.slack_s
             if seen.direction == found.direction and apart <= 1:
-                worth[row, column] = len(ours) + 1 - apart  # more pairs first, then closer ones
-    rows, columns = linear_sum_assignment(worth, maximize=True)
-    paired = worth[rows, columns] > 0
+                score[row, column] = len(ours) + 1 - apart  # more pairs first, then closer ones
+    rows, columns = linear_sum_assignment(score, maximize=True)
+    paired = score[rows, columns] > 0
     rows, columns = rows[paired], columns[paired]
 
     def inside(mark: Mark) -> bool:
@@ -191,7 +191,7 @@ class Disagreement:
 
 
 class Outcome:
-    """Of all the checks at one place, in the chosen period."""
+    """The result of all the checks at one place, in the chosen period."""
 
     def __init__(self, selection: Selection, place: Place) -> None:
         self.place, self._selection = place, selection
@@ -209,13 +209,13 @@ class Outcome:
 
     @cached_property
     def tallies(self) -> list[Tally]:
-        """As the figures stand now."""
+        """Each check against the present figures, with any corrections."""
         pairs = zip(self.checks, self._ours, strict=True)
         return [compare_marks(check, marks) for check, (marks, _) in pairs]
 
     @cached_property
     def accuracy(self) -> Accuracy:
-        """The unchecked time is judged by the checks as they first came out, or now if worse."""
+        """Unchecked time is judged by the checks before any corrections, or now if worse."""
         selection, now = self._selection, self.tallies
         at_first = [compare_marks(check, check.found) for check in self.checks]
         worse = max(at_first, now, key=lambda tallies: sum(tally.errors for tally in tallies))

@@ -35,14 +35,14 @@ def _worse(*verdicts: Verdict) -> Verdict:
 
 
 class Judge:
-    """Of the chosen period. Other filters choose figures, and do not change how sound they are."""
+    """Gives verdicts for the chosen period. The other filters do not change them."""
 
     def __init__(self, selection: Selection) -> None:
         self._selection, self._scene = selection, selection.scene
         self._outcomes: dict[Place, Outcome] = {}
 
     def of_run(self) -> Verdict:
-        """A road's figures come from its lines. A shop's also come from all of the floor."""
+        """The whole run's verdict: from a road's lines, and in a shop also from the whole floor."""
         places = places_of(self._scene)
         lines = [place for place in places if place.kind == "line"]
         on_road = self._scene.kind == "traffic"
@@ -56,11 +56,11 @@ class Judge:
         return Verdict((*findings, *self._of_scale))
 
     def of(self, places: Sequence[Place]) -> Verdict:
-        """For all the figures of these places."""
+        """The verdict on all the figures of these places."""
         return Verdict((*self.of_tracks(places).findings, *self._of_scale))
 
     def of_tracks(self, places: Sequence[Place]) -> Verdict:
-        """For a count that is summed over these places, which no error of scale changes."""
+        """The verdict on a count over these places, which ignores the calibration."""
         findings, unproven = [], []
         for place in places:
             proof = self._proof(place)
@@ -74,14 +74,14 @@ class Judge:
     def headlines(
         self, figures: Iterable[Figure], shapes: Sequence[Line | Zone]
     ) -> Iterator[Figure]:
-        """Without their values, if they come from lines or zones that are unreliable."""
+        """The figures, with their values withheld if their lines or zones are unreliable."""
         unreliable = (
             self.of_tracks([*map(Place.of, shapes)] or [WHOLE_PICTURE]).grade == "unreliable"
         )
         return (Figure(each.column, None, WITHHELD) if unreliable else each for each in figures)
 
     def speeds(self, figures: Iterable[Figure], columns: Sequence[Column]) -> Iterator[Figure]:
-        """Without the values of these columns, if the calibration is unreliable."""
+        """The figures, with these columns' values withheld if the calibration is unreliable."""
         unreliable = any(finding.grade == "unreliable" for finding in self._of_scale)
         for each in figures:
             withheld = unreliable and each.column in columns
@@ -96,7 +96,7 @@ class Judge:
         return len(self._at(place))
 
     def levels(self, places: Sequence[Place]) -> dict[str, float]:
-        """Of each sign, over the tracks at these places. There must be some."""
+        """The level of each sign of poor tracking at these places, which must have tracks."""
         there = [self._at(place) for place in places]
         columns: dict[str, Floats] = vars(Soundness.concatenate(there)) | {
             "broken": np.concatenate(
@@ -144,7 +144,7 @@ class Judge:
                 yield from found
 
     def _proof(self, place: Place) -> Finding | None:
-        """What the user's checks show, once they show anything."""
+        """Findings from the user's spot checks, once there are enough."""
         if not self.outcome(place).checks:
             return None
         accuracy = self.outcome(place).accuracy
@@ -165,7 +165,7 @@ class Judge:
         )
 
     def _imbalance(self, places: Sequence[Place]) -> Iterator[Finding]:
-        """Only all the doors together must balance, and only over the whole recording."""
+        """Compare entries with exits, over all doors and the whole recording."""
         doors = [line for line in self._scene.lines if line.role == "door"]
         is_shop = self._scene.kind == "retail" and self._selection.whole_run
         if not (is_shop and set(places) & set(map(Place.of, doors))):
@@ -177,7 +177,7 @@ class Judge:
             yield Finding("check", reason, "Draw a line across every door.")
 
     def _spoilt_footage(self) -> Iterator[Finding]:
-        """Gaps between files are not held against it: nobody takes them for counted."""
+        """Findings on footage that could not be analysed. Gaps between files do not count."""
         selection = self._selection
         period_s = selection.start_s, selection.end_s
         seen_s = ObservedTime(selection.study.filmed, *period_s).total_s

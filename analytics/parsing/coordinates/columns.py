@@ -43,7 +43,7 @@ class Coordinates:
 
 
 def propose(table: PastedTable) -> Meaning:
-    """What the table itself says. A meaning that two columns claim is given to neither."""
+    """Guess the columns' meanings from the table. One that two columns claim goes to neither."""
     claims = [
         proposed_role(heading, cell) if any(map(is_number, table.column(index))) else ""
         for index, (heading, cell) in enumerate(zip(table.headings, table.rows[0], strict=True))
@@ -73,7 +73,7 @@ def read_coordinates(table: PastedTable, meaning: Meaning) -> Coordinates:
 
 
 def _chosen_roles(roles: Sequence[Role], column_count: int) -> tuple[Role, ...]:
-    """The two on the ground, and then any in the picture."""
+    """The roles of the two ground columns, and then of any picture columns."""
     for wanted in (_LENGTHS, _DEGREES, _LENGTHS + _PIXELS, _DEGREES + _PIXELS):
         if len(roles) == column_count and sorted(filter(None, roles)) == sorted(wanted):
             return wanted

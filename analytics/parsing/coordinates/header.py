@@ -40,7 +40,7 @@ def holds_only_units(cells: list[str]) -> bool:
 
 
 def proposed_role(heading: str, cell: str) -> Role:
-    """Only from what is written. A column's position says nothing."""
+    """A column's role by its heading and its cells. Its position is never used."""
     if "°" in cell and (letter := compass_of(cell)):
         return "latitude" if letter in "NS" else "longitude"
     words = _words(heading)
@@ -49,7 +49,7 @@ def proposed_role(heading: str, cell: str) -> Role:
 
 
 def counts_west_or_south(heading: str) -> bool:
-    """As "Longitude (W)" does."""
+    """Whether a heading says that its values grow west or south, as "Longitude (W)" does."""
     words = _words(heading)
     return bool(words & {"w", "west", "s", "south"} and not words & {"e", "east", "n", "north"})
 

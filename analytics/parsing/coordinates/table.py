@@ -43,7 +43,7 @@ class _Row:
 
     @property
     def is_point(self) -> bool:
-        """Numbers, and at most a name."""
+        """Whether the row holds numbers, and at most a name."""
         return self.numbers >= max(2, sum(map(bool, self.cells)) - 1)
 
     @property
@@ -58,7 +58,7 @@ class _Row:
 
 
 def read_table(content: str | bytes) -> PastedTable:
-    """Without titles, totals, and rows and columns that are empty."""
+    """Split pasted text into cells, dropping titles, totals, and empty rows and columns."""
     if len(content) > MAX_TABLE_BYTES:
         raise InputError(f"the table is over {MAX_TABLE_BYTES // 1000} kB. Give only its points.")
     text = content if isinstance(content, str) else content.decode(errors="replace")

@@ -114,7 +114,7 @@ def _control_points(
 
 
 def calibration_entry(scene: Scene) -> dict[str, Any] | None:
-    """With the numbers and the unit that the user gave."""
+    """A scene's calibration as its file has it, in the numbers and the unit that the user gave."""
     shared: dict[str, Any] = {"edges": scene.edges_px, "region": scene.region}
     if automatic := scene.automatic:
         return shared | _automatic_entry(automatic)

@@ -42,7 +42,7 @@ def _spot_check(run: Run, request: Request) -> SpotCheck:
 
 
 def _bare_clip(run: Run, request: Request, _body: bytes) -> Response:
-    """With a place it is blind, and shows only that."""
+    """A clip with no boxes. For a spot check it shows the place, and nothing of the tracks."""
     place = _spot_check(run, request).place if "place" in request.query_params else None
     blur, period_s = parameter(request, "blur", bool, True), clip_period(request)
     write = partial(evidence.write_bare_clip, run, period_s=period_s, blind_at=place, blur=blur)
@@ -65,7 +65,7 @@ def _record(run: Run, request: Request, body: bytes) -> Response:
 
 
 def _doubts(run: Run, request: Request, body: bytes) -> Response:
-    """The body lists the kind and the track of each doubt that the page has had already."""
+    """The next doubts. The body lists the kind and track of those that the page already has."""
     had, study = _parsed(set[tuple[str, int]], body), run.study()
     options = ReportOptions(units=parameter(request, "units", Units, "metric"))
     queue = [d for d in review_queue(Selection(study, options)) if (d.kind, d.track_id) not in had]

@@ -29,7 +29,7 @@ def file_name(stem: str, suffix: str) -> str:
 
 
 def clip_url(run: Run, event: TrackEvent | None, options: ReportOptions, *, blur: bool) -> str:
-    """Whoever asks adds `start_s` and `end_s`."""
+    """The address of a run's clips. The caller adds `start_s` and `end_s`."""
     track = {"track": event.track_id, "at": event.time_s} if event else {}
     return f"{run_url(run)}/clip?{_query(options, blur=blur, **track)}"
 
@@ -111,7 +111,7 @@ def _export(run: Run, request: Request, _body: bytes) -> Response:
 
 
 def download(run: Run, name: str, write: Callable[[BinaryIO], None]) -> Response:
-    """By way of a file, since it may be larger than memory."""
+    """Send what is written by way of a temporary file, since it may be larger than memory."""
     with ExitStack() as on_failure:
         try:
             write(file := on_failure.enter_context(run.workspace.scratch_file()))

@@ -20,7 +20,7 @@ _saving = threading.Lock()
 
 
 def kept_scene_names(run: Run) -> list[str]:
-    """Those that could be of this run's camera."""
+    """The names of the saved scenes that could be of this run's camera."""
     facts = run.facts()
     return [
         kept.name
@@ -29,9 +29,9 @@ def kept_scene_names(run: Run) -> list[str]:
     ]
 
 
-def _draft(body: bytes) -> drafts.Document:
+def _draft(body: bytes) -> drafts.Draft:
     try:
-        return TypeAdapter(drafts.Document).validate_json(body)
+        return TypeAdapter(drafts.Draft).validate_json(body)
     except ValidationError as error:
         raise InputError("The scene did not arrive whole. Reload the page.") from error
 

@@ -48,7 +48,7 @@ def show() -> None:
 
 
 def _choose_side(side: str, runs: list[RunFacts]) -> tuple[Run, ReportOptions]:
-    """The address always names the study, since the default changes as studies are added."""
+    """Choose a study. The address always names it, since the default changes over time."""
     names = {str(facts.id): f"{facts.name} (no. {facts.id})" for facts in runs}
     addressed = st.query_params.get(side, "")
     if addressed and addressed not in names:

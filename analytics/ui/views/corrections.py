@@ -126,7 +126,7 @@ def show_corrections(run: Run) -> None:
 
 
 def _undo(run: Run, number: int) -> None:
-    """A double click's second half would land on the next line."""
+    """Undo a correction, ignoring a double click's second half, which would hit the next."""
     state, now = st.session_state, time.monotonic()
     if now - state.get("undone-at", -math.inf) > _DOUBLE_CLICK_S and number in run.edits():
         state["undone-at"] = now

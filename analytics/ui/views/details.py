@@ -96,7 +96,7 @@ def _show_form(run: Run, facts: RunFacts) -> None:
 
 
 def _save(run: Run, typed: _Fields) -> None:
-    """Only what was changed here. A time that was not touched thus moves with a new zone."""
+    """Store only the fields that were changed, so an untouched time moves with a new zone."""
     state, stored = st.session_state, _Fields.of(run.facts())
     changes = {}
     for label, new, opened, known, now in zip(

@@ -10,7 +10,7 @@ from analytics.model.study import TrackEvent
 from analytics.model.table import Table
 from analytics.render import theme
 from analytics.render.chart import Plot
-from analytics.render.chart_data import Subject
+from analytics.render.chart_data import FilteredStudy
 from analytics.render.plotly_figure import plotly_figure
 from analytics.ui import parts, tables
 from analytics.ui.components import mount
@@ -133,8 +133,8 @@ def _show_dots(run: Run, options: ReportOptions, table: Table, listing: _Listing
     dots = browsing.extremes(table, listing.value, _MOST_DOTS)
     if len(dots) == 0:
         return
-    subject = Subject(study_of(run), options)
-    axis = subject.time_axis(subject.start_s, subject.end_s)
+    filtered = FilteredStudy(study_of(run), options)
+    axis = filtered.time_axis(filtered.start_s, filtered.end_s)
     column = dots.column(listing.value)
     figure = plotly_figure(Plot("", "", "steps", [], axis, column.heading))
     figure.add_scatter(
@@ -156,7 +156,7 @@ def _show_dots(run: Run, options: ReportOptions, table: Table, listing: _Listing
 
 
 def _follow_selection(table: Table, row: int | None, key: str) -> None:
-    """Only a new selection counts, since the chart keeps its last one."""
+    """Go to the point chosen on the chart, if it is new. The chart keeps its last one."""
     last_key = f"last-{key}"
     is_new = row != st.session_state.get(last_key)
     st.session_state[last_key] = row

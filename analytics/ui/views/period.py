@@ -8,8 +8,8 @@ import streamlit as st
 
 from analytics.api import Camera, Period, ReportOptions, Site, exports
 from analytics.api.cameras.exporting import scenery_of
-from analytics.export.document import Picture
-from analytics.render.chart_data import Subject
+from analytics.export.document import Illustration
+from analytics.render.chart_data import FilteredStudy
 from analytics.ui import parts, shared
 from analytics.ui.filters import choose_filters
 from analytics.ui.routes.downloads import file_name
@@ -77,8 +77,8 @@ def _show_heatmaps(period: Period, options: ReportOptions) -> None:
 
 
 @st.cache_resource(max_entries=10, show_spinner=False, hash_funcs=REVISIONS)
-def _heatmaps(period: Period, options: ReportOptions) -> list[Picture]:
-    return list(scenery_of(period).heatmaps(Subject(study_of(period), options)))
+def _heatmaps(period: Period, options: ReportOptions) -> list[Illustration]:
+    return list(scenery_of(period).heatmaps(FilteredStudy(study_of(period), options)))
 
 
 def _show_downloads(period: Period, options: ReportOptions) -> None:

@@ -1,4 +1,4 @@
-"""The tracks that a calibration learns from, each cut down to a few clear views."""
+"""Calibration targets: the tracks that a calibration learns from, cut to a few clear views."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import numpy as np
 from analytics.measures.ground.footprint import SIZE_VIEWS
 from analytics.measures.ground.tracks import drop_ignored
 from analytics.model.arrays import Floats, Ints
+from analytics.model.box import extents
 from analytics.model.scene import Scene
 from analytics.model.tracks import MOTOR_CLASSES, Samples, Source, Tracks
 
@@ -21,7 +22,7 @@ _JUMP_SHARE = 0.2  # of the box: an outline's point has gone over to another cor
 
 
 @dataclass(frozen=True, slots=True)
-class Witnesses:
+class Targets:
     """k objects, and m paths of points of their lower outlines."""
 
     views: Samples  # SIZE_VIEWS of each object
@@ -32,12 +33,12 @@ class Witnesses:
     def __len__(self) -> int:
         return len(self.views) // SIZE_VIEWS
 
-    def thinned(self, most: int) -> "Witnesses":
+    def thinned(self, most: int) -> "Targets":
         if len(self) <= most:
             return self
         kept = np.arange(most) * len(self) // most
         paths = np.isin(self.path_object, kept)
-        return Witnesses(
+        return Targets(
             self.views[(kept[:, None] * SIZE_VIEWS + np.arange(SIZE_VIEWS)).ravel()],
             self.path_px[paths],
             self.path_time_s[paths],
@@ -45,7 +46,7 @@ class Witnesses:
         )
 
 
-def choose_witnesses(tracks: Tracks, scene: Scene) -> Witnesses:
+def choose_targets(tracks: Tracks, scene: Scene) -> Targets:
     """Motor vehicles, or a shop's people, that were seen whole and alone while they moved."""
     on_road = scene.kind == "traffic"
     classes = tracks.size_class | tracks.detected_class
@@ -62,7 +63,7 @@ def choose_witnesses(tracks: Tracks, scene: Scene) -> Witnesses:
         outlined = clear[~np.isnan(clear.precision_px)]
         best = outlined if on_road and len(outlined) >= _MIN_SAMPLES else clear
         views.append(best[_spread_along(best.box_px[:, 2:], SIZE_VIEWS)])
-    return Witnesses(
+    return Targets(
         Samples.concatenate(views),
         np.reshape([points for points, _, _ in paths], (-1, PATH_POINTS, 2)),
         np.reshape([times for _, times, _ in paths], (-1, PATH_POINTS)),
@@ -71,10 +72,10 @@ def choose_witnesses(tracks: Tracks, scene: Scene) -> Witnesses:
 
 
 def _clear_samples(track: Samples) -> Samples:
-    """None at all of one that hardly moves."""
+    """The samples in which a track is whole, alone and near. Empty if it hardly moves."""
     seen = ~np.isin(track.source, (Source.INTERPOLATED, Source.LAMPS))
     clear = track[seen & (track.flags == 0)]
-    size_px = np.sqrt(np.prod(np.maximum(clear.box_px[:, 2:] - clear.box_px[:, :2], 1), axis=1))
+    size_px = extents(clear.box_px)
     near = size_px >= _SMALLEST_SHARE * size_px.max(initial=0)
     if not near.any():
         return clear

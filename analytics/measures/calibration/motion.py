@@ -11,7 +11,7 @@ import numpy as np
 from analytics.geometry.camera import Projection
 from analytics.measures.calibration.paths import SteadyPaths
 from analytics.measures.calibration.solver import robust_weights
-from analytics.measures.calibration.witnesses import Witnesses
+from analytics.measures.calibration.targets import Targets
 from analytics.model.arrays import Floats
 from analytics.model.lens import Lens
 
@@ -26,14 +26,16 @@ _MIN_SHARED = 0.6  # of both paths' time
 _INDEPENDENT = {"steady": 10, "together": 3, "parallel": 20}
 
 
-class Pace:
-    def __init__(self, witnesses: Witnesses, lens: Lens) -> None:
-        points_px, time_s = lens.undistort(witnesses.path_px), witnesses.path_time_s
+class MotionCues:
+    """Residuals of the straight paths against steady speeds in parallel lanes."""
+
+    def __init__(self, targets: Targets, lens: Lens) -> None:
+        points_px, time_s = lens.undistort(targets.path_px), targets.path_time_s
         every = SteadyPaths.fit(points_px, time_s)
         straight = every.scatter_px < _MAX_SCATTER * every.length_px
         straight &= every.length_px > _MIN_LENGTH * math.hypot(*lens.size_px)
         paths = SteadyPaths.fit(points_px[straight], time_s[straight])
-        self.objects = witnesses.path_object[straight]
+        self.objects = targets.path_object[straight]
         self._duration_s = np.diff(paths.period_s)[:, 0]
         thirds_s = paths.period_s[:, :1] + self._duration_s[:, None] * (0, 0.5, 1)
         self.points_px = lens.distort(paths.at(thirds_s))  # (m, 3, 2) first, middle and last
@@ -49,14 +51,14 @@ class Pace:
         return len(self.objects)
 
     def bearing(self, projection: Projection) -> float:
-        """Of the way that most traffic goes, anticlockwise from the ground's y axis."""
+        """The direction in which most traffic goes, anticlockwise from the ground's y axis."""
         steps = np.nan_to_num(np.diff(self._places(projection)[:, ::2])[:, 0])
         doubled = np.exp(2j * np.angle(steps / 1j))
         support = np.sum(np.abs(doubled[:, None] - doubled) < 0.2, axis=1)
         return float(np.angle(doubled[support.argmax()]) / 2) if len(self) else 0.0
 
     def misses(self, projection: Projection) -> list[Floats]:
-        """NaN beyond the horizon. The road runs along the ground's y axis."""
+        """The three kinds of residual; NaN beyond the horizon. The road runs along the y axis."""
         first, middle, last = self._places(projection).T
         speed = np.abs(last - first) / self._duration_s
         steady = np.log(np.abs(last - middle) / np.abs(middle - first))
