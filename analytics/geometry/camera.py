@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from analytics.geometry.homography import transform
 from analytics.geometry.plane import GroundPlane
+from analytics.geometry.pose import Pose
 from analytics.model.arrays import Floats
 from analytics.model.box import Size
 from analytics.model.lens import Lens
@@ -48,6 +49,14 @@ class Projection:
     @property
     def height_m(self) -> float:
         return float(self.position_m[2])
+
+    def pose(self) -> Pose:
+        """Its height, angles and focal length, without its place or bearing."""
+        middle_px = (np.array(self.lens.size_px) - 1) / 2
+        x, y, ahead = self.matrix[:, 2]  # where verticals vanish
+        right, down = (np.array([x, y]) - ahead * middle_px) / self.focal_px
+        tilt, roll = np.arctan2(-ahead, np.hypot(right, down)), np.arctan2(-right, -down)
+        return Pose(self.height_m, float(tilt), float(roll), self.focal_px)
 
     def distance_m(self, x_m: Floats, y_m: Floats) -> Floats:
         """From the camera to places on the ground."""

@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import stdtrit
 
 from analytics.measures.statistics import deviation, known
 from analytics.model.arrays import Floats
@@ -19,6 +18,8 @@ V85_VARIANCE_FACTOR = 2.35
 
 
 def mean_margin(values: Floats) -> float:
+    from scipy.special import stdtrit  # slow to load, and most commands never need it
+
     if len(values) < 2:
         return math.nan
     return float(stdtrit(len(values) - 1, 0.975)) * deviation(values) / math.sqrt(len(values))

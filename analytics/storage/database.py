@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from analytics.model.errors import InputError
 from analytics.storage.address import make_engine, parse_address, shown_address
+from analytics.storage.creation import create_if_new
 from analytics.storage.read_only import is_read_only, reading_url
 from analytics.storage.upgrade import bring_up_to_date, needs_upgrade
 
@@ -44,6 +45,7 @@ class Database:
             if self.is_read_only:
                 self._read_from_copy_if_old()
             else:
+                create_if_new(self.engine)
                 bring_up_to_date(self.engine, self.file)
         except DBAPIError as error:
             self.close()

@@ -15,6 +15,7 @@ import av
 import cv2
 import pytest
 
+from analytics.api import Workspace
 from analytics.cli import main
 from analytics.parsing.scene.file import scene_to_dict, scene_to_json
 from analytics.simulation.roads import road
@@ -85,12 +86,13 @@ def test_help_imports_nothing_heavy(tmp_path):
     assert not imported_by(["--help"], tmp_path) & {"numpy", "sqlalchemy", "pydantic"}
 
 
-def test_analyze_imports_only_what_it_needs(workspace, clip, tmp_path):
+def test_a_first_analysis_imports_only_what_it_needs(clip, tmp_path):
     modules = imported_by(["analyze", clip / "road.mp4", "--scene", clip / "scene.json"], tmp_path)
 
-    assert [facts.state for facts in workspace.runs()] == ["finished"]
-    unwanted = "alembic pandas plotly pyarrow pyproj reportlab scipy.linalg streamlit distributed"
-    assert not modules & set(unwanted.split())
+    with Workspace(tmp_path / "groundtrace.db") as workspace:
+        assert [facts.state for facts in workspace.runs()] == ["finished"]
+    unwanted = "alembic pandas plotly pyarrow pyproj reportlab streamlit distributed"
+    assert not modules & {*unwanted.split(), "scipy.linalg", "scipy.special"}
 
 
 def test_analyze_shows_progress_apart_from_its_summary_and_never_reuses_a_run(groundtrace, clip):

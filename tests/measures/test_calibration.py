@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from analytics.geometry.plane import GroundPlane
+from analytics.measures.calibration import automatic
 from analytics.measures.calibration.calibrate import Calibrator
 from analytics.measures.calibration.verdict import calibration_verdict
 from analytics.measures.events import measure_tracks
@@ -165,6 +166,16 @@ def test_a_lens_is_undone_exactly_also_beyond_the_picture():
     lens, points_px = Lens(SIZE_PX, 0.25, 0.05), np.array([(0, 0), (479.5, 269.5), (2000, -900)])
 
     assert lens.distort(lens.undistort(points_px)) == pytest.approx(points_px, abs=1e-3)
+
+
+def test_the_check_of_scale_searches_for_the_camera_only_when_it_disagrees(monkeypatch):
+    searches, search = [], automatic._Problem.search
+    monkeypatch.setattr(automatic._Problem, "search", lambda p: searches.append(p) or search(p))
+
+    right = study_of(ROADSIDE, ROADSIDE.scene()).scene.fit.check
+    assert not searches and right.ratio == pytest.approx(1, abs=0.1)
+    wrong = study_of(ROADSIDE, ROADSIDE.scene(scale=1.8)).scene.fit.check
+    assert searches and wrong.ratio == pytest.approx(1.8 * right.ratio, rel=0.03)
 
 
 def test_cars_eight_metres_long_make_speeds_unreliable_but_remove_none_and_leave_the_count():

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from sqlalchemy import MetaData, Table, inspect, select, text
 from analytics.model.bundled import bundled
 from analytics.model.errors import InputError
 from analytics.storage import schema, upgrade
+from analytics.storage.address import make_engine, parse_address
 from analytics.storage.corrections import read_edits
 from analytics.storage.database import Database
 from tests.storage.filling import add_run, fill
@@ -56,13 +58,35 @@ def test_head_names_the_newest_migration():
     assert ScriptDirectory.from_config(upgrade.alembic_config()).get_heads() == [upgrade.HEAD]
 
 
-def test_migrations_make_the_tables_of_the_models(database):
+def migrated(database_url):
+    """Made by the migrations, as an earlier release's database was."""
+    engine = make_engine(parse_address(database_url))
+    upgrade.bring_up_to_date(engine, None)
+    engine.dispose()
+    return closing(Database(database_url))
+
+
+def test_migrations_make_the_tables_of_the_models(database_url):
     config = upgrade.alembic_config()
-    with database.writing() as connection:
+    with migrated(database_url) as database, database.writing() as connection:
         connection.execute(text("CREATE TABLE another_programs (id integer)"))
         config.attributes["connection"] = connection
         command.check(config)
         assert set(schema.metadata.tables) <= set(inspect(connection).get_table_names())
+
+
+def test_a_new_database_is_the_same_as_a_migrated_one(tmp_path):
+    def definitions(database):
+        with database.reading() as connection:
+            statements = connection.execute(text("SELECT name, sql FROM sqlite_master")).all()
+            return upgrade.stored_revision(connection), {
+                name: sorted(filter(None, re.split(r"\s*[\n,()]\s*", sql.replace('"', ""))))
+                for name, sql in statements
+                if sql
+            }
+
+    with migrated(tmp_path / "old.db") as old, closing(Database(tmp_path / "new.db")) as new:
+        assert definitions(new) == definitions(old)
 
 
 def test_rebuilding_a_table_loses_nothing_and_leaves_a_backup(database, database_url, next_release):
@@ -89,7 +113,7 @@ def test_old_corrections_become_the_changes_that_each_made(database_url, monkeyp
     states = [(1, True, None, None), (2, False, None, False), (1, True, "van", None)]
     with monkeypatch.context() as patch:
         patch.setattr(upgrade, "HEAD", "0003")
-        with closing(Database(database_url)) as old, old.writing() as connection:
+        with migrated(database_url) as old, old.writing() as connection:
             run_id = add_run(connection)
             log = Table("gt_corrections", MetaData(), autoload_with=connection)
             for number, state in enumerate([*states, (1, False, "van", None)], 1):

@@ -65,15 +65,17 @@ class Solution:
 
 
 def find_ground(
-    scene: Scene, targets: Targets, lens: Lens, start: Solution | None = None
+    scene: Scene, targets: Targets, lens: Lens, start: Solution | Pose | None = None
 ) -> Solution | None:
-    """None if no camera explains the tracks."""
+    """Refine `start`, or else the best of a search. None if no camera explains the tracks."""
     problem = _Problem(scene, targets, lens)
     unaided = replace(scene, automatic=None)
     try:
-        if start:
+        if isinstance(start, Solution):
             values = start.values.copy()
             values[_Unknown.K1] = lens.k1
+        elif start:
+            values = problem.start(start.tilt, start.focal_px / max(lens.size_px), start.roll)
         else:
             values = _Problem(unaided, targets.thinned(_FIRST_OBJECTS), lens).search()
         return problem.solution(*problem.refine(values, _STEPS))
@@ -94,7 +96,7 @@ class _Problem:
         """Start values: refine the best tilt for each of a few focal lengths, and keep the best."""
         found = []
         for focal in _FIRST_FOCALS:
-            starts = [self._start(tilt, focal) for tilt in _FIRST_TILTS]
+            starts = [self.start(tilt, focal) for tilt in _FIRST_TILTS]
             found.append(self.refine(min(starts, key=self._cost), _FIRST_STEPS)[0])
         return min(found, key=self._cost)
 
@@ -142,9 +144,10 @@ class _Problem:
         along_px /= np.linalg.norm(along_px, axis=1, keepdims=True) + 1e-9
         return np.stack([feet_px, feet_px + along_px], axis=1)
 
-    def _start(self, tilt: float, focal: float) -> Floats:
+    def start(self, tilt: float, focal: float, roll: float = 0.0) -> Floats:
+        """Values for these angles, with the bearing and the height that the tracks suggest."""
         values = np.zeros(_Unknown.LOG_LENGTH + 3)
-        values[:4] = math.log(_FIRST_HEIGHT_M[self._kind]), tilt, 0, math.log(focal)
+        values[:4] = math.log(_FIRST_HEIGHT_M[self._kind]), tilt, roll, math.log(focal)
         values[_Unknown.K1] = self._lens.k1
         values[_Unknown.BEARING] = self._motion.bearing(self._projection(values))
         values[_Unknown.LOG_HEIGHT] -= math.log(self._sizes.scale_error(self._projection(values)))

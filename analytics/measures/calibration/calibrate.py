@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from analytics.geometry.camera import recover_projection
 from analytics.geometry.plane import GroundPlane
 from analytics.measures.calibration.automatic import Solution, find_ground
 from analytics.measures.calibration.lens_fit import fit_lens
@@ -17,6 +18,7 @@ FEWEST_OBJECTS = 10  # fewer might all be vans, or all children
 FEWEST_FOR_A_CHECK = 4
 _MOST_OBJECTS = 120
 _MOST_FOR_A_CHECK = 24
+_AGREED_SDS = 2.0  # within this, a difference in scale adds no doubt and gives no warning
 _SMALL_SAMPLE_SD = 0.2  # over the root of their number: a few need not be of the usual kind
 
 
@@ -43,7 +45,17 @@ class Calibrator:
         fit = CameraFit(fit_lens(scene, targets, self._size_px), len(targets))
         if len(targets) < FEWEST_FOR_A_CHECK:
             return fit
+        # Starting from the user's camera is quick. Only a full search may find fault with it.
+        quick = _checked(scene, fit, self._from_own_camera(replace(scene, fit=fit), bare))
+        if quick.check and not quick.check.unexplained(_AGREED_SDS):
+            return quick
         return _checked(scene, fit, self._without_help(bare, _MOST_FOR_A_CHECK))
+
+    def _from_own_camera(self, scene: Scene, bare: Scene) -> Solution | None:
+        plane = GroundPlane.of_scene(scene)
+        assert plane is not None  # the scene has points
+        pose = recover_projection(plane, self._size_px).pose()
+        return find_ground(bare, self._targets[bare].thinned(_MOST_FOR_A_CHECK), plane.lens, pose)
 
     def _automatic(self, scene: Scene, bare: Scene) -> CameraFit:
         targets = self._targets[bare]

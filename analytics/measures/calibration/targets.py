@@ -73,7 +73,7 @@ def choose_targets(tracks: Tracks, scene: Scene) -> Targets:
 
 def _clear_samples(track: Samples) -> Samples:
     """The samples in which a track is whole, alone and near. Empty if it hardly moves."""
-    seen = ~np.isin(track.source, (Source.INTERPOLATED, Source.LAMPS))
+    seen = (track.source != Source.INTERPOLATED) & (track.source != Source.LAMPS)
     clear = track[seen & (track.flags == 0)]
     size_px = extents(clear.box_px)
     near = size_px >= _SMALLEST_SHARE * size_px.max(initial=0)
@@ -85,15 +85,17 @@ def _clear_samples(track: Samples) -> Samples:
 
 def _path(clear: Samples, mark: int) -> tuple[Floats, Floats] | None:
     """The longest stretch over which one point of the outline stays on one corner."""
-    seen = clear[~np.isnan(clear.outline_px[:, mark, 0])]
-    points_px, box_px = seen.outline_px[:, mark].astype(float), seen.box_px
+    seen = np.flatnonzero(~np.isnan(clear.outline_px[:, mark, 0]))
+    if len(seen) < _MIN_PATH_POINTS:
+        return None
+    points_px, box_px = clear.outline_px[seen, mark].astype(float), clear.box_px[seen]
     in_box = (points_px - box_px[:, :2]) / np.maximum(box_px[:, 2:] - box_px[:, :2], 1)
     jumps = np.flatnonzero(np.abs(np.diff(in_box, axis=0)).max(axis=1) > _JUMP_SHARE) + 1
     rows = max(np.split(np.arange(len(seen)), jumps), key=len)
     if len(rows) < _MIN_PATH_POINTS:
         return None
     rows = rows[np.linspace(0, len(rows) - 1, PATH_POINTS).round().astype(int)]
-    return points_px[rows], seen.time_s[rows]
+    return points_px[rows], clear.time_s[seen[rows]]
 
 
 def _spread_along(points_px: Floats, count: int) -> Ints:

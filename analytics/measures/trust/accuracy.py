@@ -11,7 +11,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
 
 from analytics.measures.margins import Z_95
 from analytics.model.arrays import Floats
@@ -42,6 +41,8 @@ def estimate_accuracy(
     """
     if not total.sum():
         return Accuracy(math.nan, math.nan, math.nan, math.nan)
+    from scipy.special import betaincinv  # slow to load, and needed only after a spot check
+
     rate, objects = float(agreed.sum() / total.sum()), _effective_objects(agreed, total)
     known = rate if now is None else now
 
@@ -64,6 +65,8 @@ def estimate_accuracy(
 
 def _effective_objects(agreed: Floats, total: Floats) -> float:
     """The effective sample size, since errors within one stretch are not independent."""
+    from scipy.special import stdtrit
+
     agreed, total = agreed[total > 0], total[total > 0]
     count, objects, rate = len(total), total.sum(), agreed.sum() / total.sum()
     assumed = objects / (1 + LEAST_CORRELATION * (np.sum(total**2) / objects - 1))
