@@ -1,12 +1,13 @@
 """A stored run of 24 hours: the time to measure it again, and of every report and export.
 
-python -m benchmarks.day [--kind traffic|retail] [--hours H] [--db PATH|URL]
+python -m benchmarks.day [--kind traffic|retail] [--hours H] [--db PATH|URL] [--clip FOLDER]
 
-The day is a sample's footage played over and over, with 20,000 of the tracks that analysis found in
-it, resampled to 5 million points. Times are of whole commands, start-up included.
+The day is a sample's footage, or a clip's, played over and over, with 20,000 of the tracks that
+analysis found in it, resampled to 5 million points. Times are of whole commands, start-up included.
 """
 
 import argparse
+import os
 import tempfile
 from dataclasses import replace
 from datetime import datetime
@@ -27,10 +28,11 @@ POINTS_A_TRACK = 250
 TRACKS_A_BATCH = 500
 
 
-def build_day(workspace, kind="traffic", hours=24.0):
+def build_day(workspace, kind="traffic", hours=24.0, clip=None):
     """Store a finished and measured run of `hours` in `workspace`, and return it."""
     sample = next(sample for sample in workspace.samples() if sample.kind == kind)
-    short = workspace.analyze(sample.video, scene=sample.scene_file)
+    clip = clip or sample.video.parent
+    short = workspace.analyze(next(clip.glob("video.*")), scene=clip / "scene.json")
     once = short.recording()
     plays = max(1, round(hours * 3600 / once.duration_s))
     recording, track_count = repeated(once, plays), round(TRACKS_A_DAY * hours / 24)
@@ -105,15 +107,20 @@ def time_commands(day, db, folder):
     commands += [["report", "study", "-o", folder / f"study.{f}"] for f in ("html", "pdf", "xlsx")]
     commands += [["export", "-o", folder / f"day.{f}"] for f in ("sql", "csv", "parquet", "mot")]
     commands += [["export", "--to", folder / "sent.db"]]
-    print(f"{'command':34}{'seconds':>8}{'peak MB':>9}{'file MB':>9}")
+    commands += [["correct", "5", "--exclude"], ["undo"]]
+    commands += [["check", line.name, "-o", folder / "next.mp4"] for line in scene.lines[:1]]
+    commands += [["calibrate"]]
+    print(f"{'command':34}{'seconds':>8}{'CPU':>8}{'peak MB':>9}{'file MB':>9}")
     for command in commands:
+        before = os.times()
         cost, file = timed(*command, "--db", db), command[-1]
+        cpu_s = sum(os.times()[2:4]) - sum(before[2:4])
         label = " ".join(part.name if isinstance(part, Path) else part for part in command)
         size = ""
         if isinstance(file, Path):
             size = f"{file.stat().st_size / 1e6:9.1f}"
             file.unlink()
-        print(f"{label:34}{cost.seconds:8.2f}{cost.peak_mb:9.0f}{size}", flush=True)
+        print(f"{label:34}{cost.seconds:8.2f}{cpu_s:8.2f}{cost.peak_mb:9.0f}{size}", flush=True)
 
 
 def main():
@@ -121,11 +128,12 @@ def main():
     parser.add_argument("--kind", choices=["traffic", "retail"], default="traffic")
     parser.add_argument("--hours", type=float, default=24)
     parser.add_argument("--db", help="keeps the run; by default, a temporary SQLite file")
+    parser.add_argument("--clip", type=Path, help="a folder with video.* and scene.json")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         db = arguments.db or Path(folder, "day.db")
         with Workspace(db) as workspace:
-            day = build_day(workspace, arguments.kind, arguments.hours)
+            day = build_day(workspace, arguments.kind, arguments.hours, arguments.clip)
             points = sum(len(batch.samples) for batch in day.track_batches())
             print(f"{arguments.hours:g} h, {day.facts().track_count:,} tracks, {points:,} points")
             time_commands(day, db, Path(folder))

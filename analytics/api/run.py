@@ -64,6 +64,12 @@ class Run:
     def facts(self) -> RunFacts:
         return current_facts(self._database, self._row())
 
+    @property
+    def revision(self) -> str:
+        """Changes whenever anything that is shown about the run does."""
+        with self._database.reading() as connection:
+            return runs.read_revision(connection, self.id)
+
     def describe(
         self,
         *,

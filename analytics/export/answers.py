@@ -31,7 +31,9 @@ def of_a_junction(filtered: FilteredStudy, figures: Figures) -> Iterator[str]:
             yield f"{filtered.peak_title(period, start_s, end_s)}: {count:,}."
     if len(delays := filtered.table("delays")):
         top = int(delays["count"].argmax())
-        yield f"The busiest movement was {delays['name'][top]} ({delays['count'][top]:,})."
+        name, origin, destination = (delays[key][top] for key in ("name", "origin", "destination"))
+        way = name if origin in filtered.layout.bounds else f"from {origin} to {destination}"
+        yield f"The busiest movement was {way} ({delays['count'][top]:,})."
 
 
 def of_a_road(filtered: FilteredStudy, figures: Figures) -> Iterator[str]:

@@ -17,6 +17,7 @@ from analytics.measures.selection import check_names
 from analytics.measures.summary import Summary, summarise
 from analytics.measures.tables import counted_noun, duration_text
 from analytics.measures.traffic.headlines import SPEED_FIGURES
+from analytics.measures.traffic.volumes import PARTIAL_NOTE
 from analytics.model.cover import DocumentKind
 from analytics.model.errors import InputError
 from analytics.model.scene import Scene
@@ -232,7 +233,7 @@ class _Writer:
     ) -> None:
         self._filtered, self._letterhead, self._scenery = filtered, letterhead, scenery
         self._titles = section_titles(filtered.study.scene, over_time=bool(filtered.study.series))
-        self._said = {UNSETTLED}
+        self._said = {UNSETTLED, PARTIAL_NOTE}  # by page 1, and by each table's own footnote
         self._terms: dict[str, str] = {}
 
     def section(self, name: str, room: Room) -> Section:

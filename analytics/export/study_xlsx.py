@@ -57,9 +57,14 @@ def write_xlsx(document: Document, stream: BinaryIO) -> None:
 
 def _write_cells(sheet: Any, row: int, values: Iterable[Value], looks: Sequence[Any]) -> None:
     for column, (value, look) in enumerate(zip(values, looks, strict=False)):
-        # `write` would run text like {=1+1} as a formula, whatever the workbook's options.
-        write = sheet.write_string if isinstance(value, str) else sheet.write
-        write(row, column, value, look)
+        if value is not None:
+            _write_cell(sheet, row, column, value, look)
+
+
+def _write_cell(sheet: Any, row: int, column: int, value: Value, look: Any) -> None:
+    # `write` would run text like {=1+1} as a formula, whatever the workbook's options.
+    write = sheet.write_string if isinstance(value, str) else sheet.write
+    write(row, column, value, look)
 
 
 def _for_printing(sheet: Any) -> None:
@@ -159,8 +164,7 @@ def _write_grid(book: Workbook, sheet: Any, row: int, grid: Grid) -> int:
             elif value is not None and line.sums and heading.adds:
                 formula = _sum([(top + part, place) for part in line.sums])
             else:
-                write = sheet.write_string if isinstance(value, str) else sheet.write
-                write(row, place, value, looks[key])
+                _write_cell(sheet, row, place, value, looks[key])
                 continue
             sheet.write_formula(row, place, formula, looks[key], value)
     sheet.write_string(row + 1, 0, grid.note, book.add_format({"font_color": theme.MUTED}))

@@ -14,6 +14,7 @@ from analytics.export.schema import METADATA, RUNS, TABLES
 from analytics.export.shared_footage import outgrown_runs
 from analytics.model.errors import InputError
 from analytics.storage.address import make_engine, parse_address, shown_address
+from analytics.storage.bulk import insert_rows
 
 _EXPORT_LOCK = 0x67745F6578706F72  # "gt_expor": PostgreSQL's advisory locks are named by number
 
@@ -79,18 +80,18 @@ def _write_run(connection: Connection, dataset: Dataset) -> int:
     run_id: int = replaced[0] if replaced else free
     for table in reversed(TABLES):
         connection.execute(table.delete().where(table.c.run_id.in_(replaced)))
-    insert = _insert_rows if connection.dialect.name == "sqlite" else _copy_rows
+    insert = _insert_batch if connection.dialect.name == "sqlite" else _copy_batch
     for table, batch in contents(dataset, run_id):
         insert(connection, table, batch)
     return run_id
 
 
-def _insert_rows(connection: Connection, table: Table, batch: pa.Table) -> None:
+def _insert_batch(connection: Connection, table: Table, batch: pa.Table) -> None:
     rows = list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
-    connection.exec_driver_sql(str(table.insert().compile(connection)), rows)
+    insert_rows(connection, table, rows)
 
 
-def _copy_rows(connection: Connection, table: Table, batch: pa.Table) -> None:
+def _copy_batch(connection: Connection, table: Table, batch: pa.Table) -> None:
     text = io.BytesIO()
     pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
     columns = ", ".join(batch.column_names)

@@ -67,7 +67,7 @@ def judge_calibration(plane: GroundPlane) -> CalibrationVerdict:
     suspects = Suspects() if grade == "good" else find_suspects(undistorted_px, plane.ground_m)
     text = (
         f"{grade.capitalize()}: left out in turn, the {count} points are predicted by the others "
-        f"to within {error_m:.2f} m (leave-one-out error)."
+        f"to within {max(error_m, 0.01):.2f} m (leave-one-out error)."
     )
     if suspects.indices:
         text += f" {suspects.text}"

@@ -149,7 +149,7 @@ _IN_READING_ORDER = (
            places=_in(count=3)),
     Report("crosswalks", "Crosswalks", "Walkers and cycles, by direction and interval.",
            crosswalks.crosswalks, _TRAFFIC, _MOVING + _BINS, _CROSSWALK, topic="Crosswalks",
-           layout="junction:crosswalks",
+           charts="junction_charts:crosswalk_charts", layout="junction:crosswalks",
            places=_in(count=4, speed=5)),
     Report("delays", "Travel time and stops", "How long each movement took, and stood still.",
            delays.delays, _TRAFFIC, _MOVING, JUNCTION, topic="Delay", layout="junction:delays",

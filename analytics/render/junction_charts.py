@@ -1,6 +1,6 @@
 """The charts of a turning count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from analytics.measures.passages import spot_speeds
 from analytics.measures.tables import counted_noun
 from analytics.measures.traffic.crosswalks import crosswalk_users
+from analytics.model.arrays import Floats
 from analytics.render.chart import Chart, DataSeries, Plot
 from analytics.render.chart_data import SHORT_STUDY_S, FilteredStudy, links
 from analytics.render.diagrams import Arm, junction_diagram
@@ -39,9 +40,9 @@ def _diagram(filtered: FilteredStudy, title: str) -> Iterator[Chart]:
         own = [line.name for line in layout.scene.crosswalks if layout.arm_of(line.name) == name]
         classes = users.object_class[np.isin(users.line, own)]
         walkers, cycles = (int(np.sum(classes == each)) for each in ("person", "bicycle"))
-        crossed = counted_noun(walkers, "walker") + f", {counted_noun(cycles, 'cycle')}" * bool(
-            cycles
-        )
+        crossed = counted_noun(walkers, "walker")
+        if cycles:
+            crossed += f", {counted_noun(cycles, 'cycle')}"
         colour = filtered.colours[f"{name}, {layout.inward[name]}"]
         bearing = np.radians(layout.bearings_deg[name])
         arms.append(Arm(name, layout.titles[name], bearing, colour, crossed if own else ""))
@@ -75,17 +76,36 @@ def keeps_left(filtered: FilteredStudy) -> bool:
 
 
 def movement_charts(filtered: FilteredStudy) -> Iterator[Chart]:
-    is_short = (
-        filtered.end_s - filtered.start_s <= SHORT_STUDY_S and not filtered.options.bin_minutes
-    )
-    if is_short or not filtered.layout.is_junction:
+    layout = filtered.layout
+    if layout.is_junction:
+        made, colours = filtered.journeys, filtered.colours
+        streams = [
+            (layout.titles[arm], made.time_s[made.origin == arm], colours[f"{arm}, {inward}"])
+            for arm in layout.approaches
+            for inward in [layout.inward[arm]]
+        ]
+        yield from _stacked(filtered, "Vehicles entering", "Vehicles", streams)
+
+
+def crosswalk_charts(filtered: FilteredStudy) -> Iterator[Chart]:
+    users = crosswalk_users(filtered.selection)
+    streams = [
+        (str(name), users.time_s[users.line == name], None) for name in np.unique(users.line)
+    ]
+    return _stacked(filtered, "Use of the crosswalks", "Walkers and cycles", streams)
+
+
+def _stacked(
+    filtered: FilteredStudy,
+    title: str,
+    y_title: str,
+    streams: Sequence[tuple[str, Floats, str | None]],
+) -> Iterator[Plot]:
+    """Bars over time, from each stream's name, times and colour. A short study has too few."""
+    is_short = filtered.end_s - filtered.start_s <= SHORT_STUDY_S
+    if (is_short and not filtered.options.bin_minutes) or not any(len(t) for _, t, _ in streams):
         return
-    layout, bins, made = filtered.layout, filtered.bar_bins, filtered.journeys
-    starts_s, series = bins.edges_s[:-1], []
-    for name in layout.approaches:
-        counts = bins.total(made.time_s[made.origin == name])
-        colour = filtered.colours[f"{name}, {layout.inward[name]}"]
-        series.append(DataSeries(layout.titles[name], starts_s, counts, colour))
-    axis, width_s = filtered.time_axis(*bins.edges_s[[0, -1]]), np.median(np.diff(bins.edges_s))
-    if len(made):
-        yield Plot("Vehicles entering", "", "stacked", series, axis, "Vehicles", float(width_s))
+    edges_s = (bins := filtered.bar_bins).edges_s
+    series = [DataSeries(name, edges_s[:-1], bins.total(t), colour) for name, t, colour in streams]
+    axis, width_s = filtered.time_axis(*edges_s[[0, -1]]), float(np.median(np.diff(edges_s)))
+    yield Plot(title, "", "stacked", series, axis, y_title, width_s)

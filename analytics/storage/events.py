@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, insert, select
+from sqlalchemy import ColumnElement, Connection, Table, delete, select
 
 from analytics.model.events import EVENT_TABLES, Events, Rows
 from analytics.storage import schema
+from analytics.storage.bulk import insert_rows
 
 
 def replace_events(
@@ -20,10 +21,7 @@ def replace_events(
     for kind in kinds:
         table = schema.events[kind]
         connection.execute(delete(table).where(_of(table, run_id, track_ids)))
-        names = table.c.keys()
-        rows = [dict(zip(names, (run_id, *row), strict=True)) for row in events[kind].to_rows()]
-        if rows:
-            connection.execute(insert(table), rows)
+        insert_rows(connection, table, [(run_id, *row) for row in events[kind].to_rows()])
 
 
 def read_events(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, Row, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 
 from analytics import __version__
 from analytics.model.box import Size
@@ -65,8 +65,17 @@ def insert_run(
 
 def read_run(connection: Connection, run_id: int, *, lock: bool = False) -> Row[Any]:
     """With `lock`, nobody else changes the run until this transaction ends."""
-    query = select(runs).where(runs.c.id == min(max(run_id, 0), MAX_ID))
-    row = connection.execute(query.with_for_update() if lock else query).first()
+    return _read_one(connection, run_id, select(runs).with_for_update() if lock else select(runs))
+
+
+def read_revision(connection: Connection, run_id: int) -> str:
+    """Changes whenever the run does. It is quicker to read than a row of many files."""
+    row = _read_one(connection, run_id, select(runs.c.uuid, runs.c.revision))
+    return f"{row.uuid}-{row.revision}"
+
+
+def _read_one(connection: Connection, run_id: int, query: Select[*tuple[Any, ...]]) -> Row[Any]:
+    row = connection.execute(query.where(runs.c.id == min(max(run_id, 0), MAX_ID))).first()
     if row is None:
         raise InputError(f"There is no run {run_id}. `groundtrace runs` lists those there are.")
     return row

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select
 
 from analytics.model.tracks import Samples, Tracks
 from analytics.storage.database import Database
-from analytics.storage.runs import MAX_ID, read_run
+from analytics.storage.runs import MAX_ID, read_revision
 from analytics.storage.schema import trajectories
 
 # The stored layout. Changing it needs a migration.
@@ -72,7 +72,7 @@ def track_batches(database: Database, run_id: int) -> Iterator[Tracks]:
     batch_starts = np.flatnonzero(np.diff(np.cumsum(counts) // BATCH_SAMPLES)) + 1
     for batch in np.split(track_ids, batch_starts):
         with database.reading() as connection:
-            read_run(connection, run_id)  # a run deleted meanwhile must not look like a short one
+            read_revision(connection, run_id)  # a run deleted meanwhile must not look short
             within = trajectories.c.track_id.between(int(batch[0]), int(batch[-1]))
             tracks = _read(connection, run_id, within)
         yield tracks

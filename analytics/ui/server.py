@@ -16,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from analytics.api import InputError
 from analytics.api.cameras.sources import Allowed
+from analytics.api.precompiling import precompiling
 from analytics.model.bundled import bundled
 from analytics.ui import shared
 from analytics.ui.components import ASSETS, ASSETS_URL
@@ -63,7 +64,7 @@ def _arguments(host: str) -> dict[str, Any]:
 
 @asynccontextmanager
 async def _with_worker(_app: st.App) -> AsyncIterator[None]:
-    with shared.workspace().worker():
+    with precompiling(shared.workspace()), shared.workspace().worker():
         _announce(st.get_option("server.address"), st.get_option("server.port"))
         yield
 

@@ -18,16 +18,11 @@ from analytics.ui.parts import empty_state
 from analytics.ui.progress import show_progress
 
 
-def revision_of(run: Run) -> str:
-    """Changes whenever anything shown about the run does."""
-    facts = run.facts()
-    return f"{facts.uuid}-{facts.revision}"
+def revision_of(run: Run | Period) -> object:
+    return run.revision
 
 
-REVISIONS: dict[str | type[Any], Callable[[Any], Any]] = {
-    Run: revision_of,
-    Period: lambda period: period.revision,
-}
+REVISIONS: dict[str | type[Any], Callable[[Any], Any]] = {Run: revision_of, Period: revision_of}
 
 
 @st.cache_resource(max_entries=4, show_spinner=False, hash_funcs=REVISIONS)

@@ -32,8 +32,8 @@ def clock(time_s: float) -> str:
 
 def duration(length_s: float) -> str:
     minutes, seconds = divmod(round(length_s), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
+    if minutes >= 60:
+        hours, minutes = divmod(round(length_s / 60), 60)
         return f"{hours} h {minutes} min" if minutes else f"{hours} h"
     if minutes:
         return f"{minutes} min {seconds} s" if seconds else f"{minutes} min"

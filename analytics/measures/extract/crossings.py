@@ -125,7 +125,7 @@ def _pass_thresholds(paths: Paths, across: Floats, band: Floats, observed: Obser
         (bounds[:-1], THRESHOLD_WALK_S, observed.watched_before),
         (bounds[1:] - 1, -THRESHOLD_WALK_S, observed.watched_after),
     ):
-        inside = across[paths.rows_after(walk_s)[ends]]
+        inside = across[paths.rows_after(walk_s, ends)]
         on_line = (np.abs(across[ends]) < band[ends]) & (np.abs(inside) > 2 * band[ends])
         through = on_line & (watched_s(paths.time_s[ends]) > MIN_WATCHED_S)
         across[ends[through]] = -1.01 * (np.sign(inside) * band[ends])[through]
@@ -141,7 +141,7 @@ def _pass_jambs(paths: Paths, across: Floats, along: Floats, band: Floats) -> No
         jambs = np.flatnonzero(in_doorway & ~np.roll(in_doorway, step) & ~at_end)
         side, inside = (
             np.sign(across[jambs]),
-            across[paths.rows_after(step * THRESHOLD_WALK_S)[jambs]],
+            across[paths.rows_after(step * THRESHOLD_WALK_S, jambs)],
         )
         through = jambs[(np.abs(across[jambs]) < band[jambs]) & (side * inside < -2 * band[jambs])]
         across[through] = 1.01 * np.sign(across[through]) * band[through]

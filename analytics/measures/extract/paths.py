@@ -50,14 +50,15 @@ class Paths:
     def last_of_piece(self, rows: Ints) -> Ints:
         return self._last_rows[self.piece[rows]]
 
-    def rows_after(self, seconds: float) -> Ints:
+    def rows_after(self, seconds: float, rows: Ints | slice = slice(None)) -> Ints:
         """The first sample at least this much later (earlier, if negative), within the piece."""
         slack_s = 1e-6  # of the running sum
+        elapsed_s, piece = self._elapsed_s[rows], self.piece[rows]
         if seconds > 0:
-            rows = np.searchsorted(self._elapsed_s, self._elapsed_s + (seconds - slack_s))
-            return np.asarray(np.minimum(rows, self._last_rows[self.piece]))
-        rows = np.searchsorted(self._elapsed_s, self._elapsed_s + (seconds + slack_s)) - 1
-        return np.asarray(np.maximum(rows, self._first_rows[self.piece]))
+            later = np.searchsorted(self._elapsed_s, elapsed_s + (seconds - slack_s))
+            return np.asarray(np.minimum(later, self._last_rows[piece]))
+        earlier = np.searchsorted(self._elapsed_s, elapsed_s + (seconds + slack_s)) - 1
+        return np.asarray(np.maximum(earlier, self._first_rows[piece]))
 
     def metres_between(self, rows: Ints, others: Ints | int) -> Floats:
         step = np.take(self.point, others, axis=0) - np.take(self.point, rows, axis=0)

@@ -74,7 +74,7 @@ def find_ends(paths: Paths, scene: Scene, observed: ObservedTime) -> Ends:
     ground, every_extent_px = paths.ground, extents(paths.ground.samples.box_px)
     firsts, lasts = ground.bounds[:-1], ground.bounds[1:] - 1
     rows = np.append(firsts, lasts)
-    inner = np.append(paths.rows_after(HEADING_S)[firsts], paths.rows_after(-HEADING_S)[lasts])
+    inner = np.append(paths.rows_after(HEADING_S, firsts), paths.rows_after(-HEADING_S, lasts))
     is_last, time_s = np.arange(len(rows)) >= len(firsts), paths.time_s[rows]
     box_px, extent_px = ground.samples.box_px[rows].astype(float), every_extent_px[rows]
     watched_s = np.where(is_last, observed.watched_after(time_s), observed.watched_before(time_s))

@@ -41,6 +41,7 @@ MEAN_GAP = Column("mean_gap_s", "Mean gap", "From one's rear to the next one's f
 FREE_SHARE = Column("free_percent", "Free-flowing", "The share with an empty lane ahead.", unit="%")
 OBJECTS = Column("count", "Count", "How many of this class crossed.", int)
 CLASS_SHARE = share("Of all that crossed this line in this direction.")
+PARTIAL_NOTE = "A partial bin holds only what was observed. It is not scaled up."
 
 
 def volumes(selection: Selection) -> Table:
@@ -57,7 +58,7 @@ def volumes(selection: Selection) -> Table:
 def bin_notes(selection: Selection, bins: Bins) -> list[str]:
     notes = []
     if bins.partial.any():
-        notes.append("A partial bin holds only what was observed. It is not scaled up.")
+        notes.append(PARTIAL_NOTE)
     if selection.study.start_time is None:
         notes.append("There is no start time, so bins begin at the first frame, not on the clock.")
     return notes

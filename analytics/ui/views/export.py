@@ -6,10 +6,12 @@ import streamlit as st
 
 from analytics.api import InputError, ReportOptions, Run, StorageError, exports
 from analytics.export.study import TEMPLATES, choose_sections, documents_for, section_titles
+from analytics.export.utdf import write_utdf
 from analytics.geometry.georeference import is_georeferenced
 from analytics.measures.reports import JUNCTION
 from analytics.model.cover import COVER_LABELS
 from analytics.model.scene import Scene
+from analytics.render.chart_data import FilteredStudy
 from analytics.storage.address import parse_address, shown_address
 from analytics.ui.filters import choose_filters
 from analytics.ui.parts import ask_about_start, choose_blur, choose_one, show_error, show_warnings
@@ -116,7 +118,7 @@ def _show_cover(run: Run) -> None:
 def _show_utdf(run: Run, options: ReportOptions) -> None:
     _heading("For signal timing", "The movements’ volumes, as a UTDF file.")
     try:
-        cautions = exports.export_utdf(run, io.BytesIO(), options)
+        cautions = write_utdf(FilteredStudy(study_of(run), options), 1, io.BytesIO())
     except InputError as error:
         st.info(plain(error))
         return
