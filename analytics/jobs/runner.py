@@ -11,6 +11,7 @@ from analytics.jobs.damage import damage_warnings
 from analytics.jobs.pool import LocalPool
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
+from analytics.jobs.surroundings import survey_within
 from analytics.jobs.task import Finished, Listener, News, Reached, Work
 from analytics.measures.calibration.calibrate import Calibrator
 from analytics.measures.calibration.targets import TRACKS_READ
@@ -93,9 +94,12 @@ class _Job:
     def _survey(self, pool: LocalPool) -> Work:
         with self._database.reading() as connection:
             stored = runs.read_asset(connection, self._id, "survey")
+            surroundings = runs.read_surroundings(connection, self._id)
         if stored is None:
             self._report(Progress("surveying", 0.0), at_once=True)
-            stored, empty_scene = pool.survey(self._recording, self._settings)
+            stored, empty_scene = survey_within(
+                surroundings, self._recording, lambda footage: pool.survey(footage, self._settings)
+            )
             with self._claim.writing() as connection:
                 runs.write_asset(connection, self._id, "survey", stored)
                 runs.write_asset(connection, self._id, "empty_scene", empty_scene)

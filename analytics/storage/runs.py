@@ -25,7 +25,9 @@ from analytics.model.settings import AnalysisSettings, DetectorModel
 from analytics.storage.recordings import pack_recording, unpack_recording
 from analytics.storage.schema import assets, coverage, parts, runs
 
-Asset: TypeAlias = Literal["recording", "survey", "empty_scene", "detector", "movement", "logo"]
+Asset: TypeAlias = Literal[
+    "recording", "surroundings", "survey", "empty_scene", "detector", "movement", "logo"
+]
 MAX_ID = 2**31 - 1  # of an SQL integer
 _UPLOADED = re.compile(r"[/\\]([0-9a-f]{32})[/\\]([^/\\]+)$")
 
@@ -207,6 +209,12 @@ def read_recording(connection: Connection, run_id: int, uploads_folder: Path) ->
     recording = unpack_recording(content)
     files = (replace(f, path=s.path) for f, s in zip(recording.files, sources, strict=True))
     return replace(recording, files=tuple(files))
+
+
+def read_surroundings(connection: Connection, run_id: int) -> Recording | None:
+    """The longer footage that a camera's short run is surveyed with."""
+    content = read_asset(connection, run_id, "surroundings")
+    return unpack_recording(content) if content else None
 
 
 def write_coverage(connection: Connection, run_id: int, stretches: Sequence[Stretch]) -> None:
