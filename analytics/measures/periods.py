@@ -13,6 +13,7 @@ from analytics.model.study import Study, as_observed
 
 MINUTE_S, HOUR_S, DAY_S = 60, 3600, 86_400
 QUARTER_HOUR_S = 900  # clocks change by whole quarter hours
+CLOCK_ZERO = datetime(2001, 1, 1)  # a Monday
 MAX_MISSING_S = 1.0  # a bin that lost a few frames is still complete
 
 
@@ -82,24 +83,34 @@ class Bins:
         return np.where((self.observed_s > 0) | (totals > 0), totals, np.nan)
 
 
+def clock_seconds(study: Study, times_s: Floats) -> Floats:
+    """What the site's clock shows, in seconds since the start of CLOCK_ZERO."""
+
+    def ahead_s(moments_s: Floats) -> Floats:
+        clocks = filter(None, map(study.local_time, moments_s.tolist()))
+        shown_s = [(clock.replace(tzinfo=None) - CLOCK_ZERO).total_seconds() for clock in clocks]
+        return np.asarray(shown_s - moments_s)
+
+    if study.start_time is None:
+        return times_s
+    days, day = np.unique(times_s // DAY_S, return_inverse=True)
+    offset_s, later_s = (ahead_s((days + step) * DAY_S)[day] for step in (0, 1))
+    is_changing = np.abs(later_s - offset_s) > 1
+    offset_s[is_changing] = ahead_s(times_s[is_changing])
+    return times_s + offset_s
+
+
 def clock_edges(study: Study, start_s: float, end_s: float, length_s: int) -> Floats:
     """Edges around [start_s, end_s) at which the site's clock shows a multiple of `length_s`.
 
     When the clock goes back, the repeated hour has bins of its own.
     """
-
-    def clock_s(time_s: float) -> float:
-        local = study.local_time(time_s)
-        if local is None:
-            return time_s
-        return (local.replace(tzinfo=None) - datetime(2000, 1, 1)).total_seconds()
-
     step_s = math.gcd(length_s, QUARTER_HOUR_S)
     margin_s = length_s + (HOUR_S if length_s > HOUR_S else 0) + step_s
     first = math.floor((start_s - margin_s) / step_s)
     steps = np.arange(first, math.ceil((end_s + margin_s) / step_s) + 1)
-    times_s = np.round(steps * step_s - clock_s(0) % step_s, 6).astype(float)
-    number, into_s = np.divmod(np.round([clock_s(time_s) for time_s in times_s]), length_s)
+    times_s = np.round(steps * step_s - clock_seconds(study, np.zeros(1)) % step_s, 6).astype(float)
+    number, into_s = np.divmod(np.round(clock_seconds(study, times_s)), length_s)
     edges_s: Floats = times_s[(into_s == 0) | (np.diff(number, prepend=number[0]) > 0)]
     low = int(np.searchsorted(edges_s, start_s, "right")) - 1
     return edges_s[low : max(int(np.searchsorted(edges_s, end_s)), low + 1) + 1]

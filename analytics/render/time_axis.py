@@ -13,7 +13,7 @@ _STEPS_S = (
     *(1, 2, 5, 10, 15, 30),
     *(minutes * _MINUTE_S for minutes in (1, 2, 5, 10, 15, 30)),
     *(hours * _HOUR_S for hours in (1, 2, 3, 6, 12)),
-    *(days * _DAY_S for days in (1, 2, 7, 28, 364)),
+    *(days * _DAY_S for days in (1, 2, 7, 14, 28, 56, 364)),
 )
 _MOST_TICKS = 8
 _ROUNDING_S = 1e-3  # keeps a tick that is a hair early from reading 07:59
