@@ -1,13 +1,15 @@
 """Whether a worker keeps up with four 720p streams, from an RTSP server on loopback.
 
-python -m benchmarks.streams [--rounds N]
+python -m benchmarks.streams [--rounds N] [--file-s S]
 
 Each stream is the sample shop at 1280×720, over and over. The installed detector is used. A round
 is one file of each camera. The lag is the age of the oldest moment that is not in the figures yet.
+With shorter files than the usual 240 s, the footage that runs share shrinks in proportion.
 """
 
 import argparse
 import json
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -22,10 +24,20 @@ from analytics.model.bundled import bundled
 from analytics.parsing.scene.file import parse_scene
 from analytics.video.stream import FILE_S
 from analytics.video.writer import write_video
-from benchmarks.commands import GROUNDTRACE
 from tests.cameras.sources import address, playing
 from tests.postgres import free_port
 
+WORKER = """
+import sys
+from analytics.api.cameras import queueing
+from analytics.cli.main import run
+from analytics.video import stream
+share = float(sys.argv[1]) / stream.FILE_S
+stream.FILE_S *= share
+for name in ("SHARED_S", "SHORTEST_RUN_S", "SURVEYED_S"):
+    setattr(queueing, name, share * getattr(queueing, name))
+run(["worker", "--db", sys.argv[2]])
+"""
 CAMERAS = 4
 
 
@@ -51,36 +63,40 @@ def write_footage(folder, duration_s):
 
 def watch(worker, cameras, rounds):
     started_s, lag_s, peak_mb, done = time.time(), 0.0, 0.0, 0
+    print(f"{'':26}{'MB at its peak':>16}{'MB at the end of the round':>28}")
+    print("round    lag (s)     cores   all processes      recorder      analyser")
     while done < rounds:
-        time.sleep(2)
+        time.sleep(1)
         periods = [camera.period() for camera in cameras]
         lag_s = max(lag_s, time.time() - min(period.end_s or started_s for period in periods))
         with suppress(psutil.NoSuchProcess):
             family = [worker, *worker.children(recursive=True)]
-            peak_mb = max(peak_mb, sum(each.memory_info().rss for each in family) / 1e6)
+            sizes_mb = [each.memory_info().rss / 1e6 for each in family]
+            peak_mb = max(peak_mb, sum(sizes_mb))
             if min(len(period.parts) for period in periods) > done:
                 cpu_s = sum(sum(each.cpu_times()[:4]) for each in family)
                 footage_s = sum(period.end_s - period.start_s for period in periods) / CAMERAS
                 done += 1
-                print(
-                    f"round {done}: lag {lag_s:.0f} s, peak {peak_mb:.0f} MB in all processes, "
-                    f"{cpu_s / footage_s:.2f} cores since the start",
-                    flush=True,
-                )
+                row = f"{done:<6}{lag_s:10.0f}{cpu_s / footage_s:10.2f}{peak_mb:16.0f}"
+                print(f"{row}{sizes_mb[0]:14.0f}{sizes_mb[1]:14.0f}", flush=True)
                 lag_s = peak_mb = 0.0
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds, port = parser.parse_args().rounds, free_port()
+    parser.add_argument("--file-s", type=float, default=FILE_S)
+    arguments, port = parser.parse_args(), free_port()
+    rounds, file_s = arguments.rounds, arguments.file_s
     print(f"detector: {detectors.installed()}")
     with tempfile.TemporaryDirectory() as name, Workspace(Path(name, "streams.db")) as workspace:
         scene = {"kind": "retail", "lines": [{"name": "door", "points": [[252, 270], [444, 267]]}]}
         given = {"scene": parse_scene(json.dumps(scene)), "time_zone": "UTC", "rtsp": address(port)}
         cameras = [workspace.add_camera(f"camera {n}", **given) for n in range(CAMERAS)]
-        with playing(write_footage(Path(name), (rounds + 2) * FILE_S), port):
-            worker = psutil.Popen([*GROUNDTRACE, "worker", "--db", workspace.database.file])
+        with playing(write_footage(Path(name), (rounds + 10) * file_s), port):
+            worker = psutil.Popen(
+                [sys.executable, "-c", WORKER, str(file_s), workspace.database.file]
+            )
             try:
                 watch(worker, cameras, rounds)
             finally:

@@ -4,6 +4,7 @@ python -m benchmarks.year [--postgres] [--days N] [--pictures FOLDER]
 
 Each camera has a run for each of twelve hours a day, with the sample shop's events four times over,
 and there is a receipt every six minutes. A time runs from a new address until the page is drawn.
+The cameras stand side by side on one plan. No page finds its own figures in the app's memory.
 """
 
 import argparse
@@ -12,13 +13,17 @@ import time
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 from zoneinfo import ZoneInfo
 
 from PIL import Image
 from sqlalchemy import func, insert, literal, select, true
 
 from analytics.api import Workspace
+from analytics.api.cameras import days
+from analytics.api.cameras.watching import do_chores
 from analytics.model.coverage import Stretch
 from analytics.model.events import EVENT_TABLES, Events
 from analytics.model.plan import Plan
@@ -28,11 +33,23 @@ from tests.postgres import running_server, server_programs
 from tests.ui import harness
 
 PLAYS, ZONE = 4, ZoneInfo("Europe/London")
-PAGES = ["", "cameras", "cameras?view=Sites", "cameras?view=Settings", "period?camera=camera+1"]
-PAGES += [
-    f"period?site=Shop&topic={topic}" for topic in ("Trend", "Conversion", "Zones", "Heatmap")
-]
-PAGES += ["period?site=Shop&topic=Occupancy", "period?site=Shop&topic=Export"]
+TOPICS = "Trend", "Conversion", "Footfall", "Heatmap", "Zones", "Queues", "Occupancy", "Every+track"
+
+
+def pages(day_count):
+    """Each page's label and path. Each range ends on another day, so that nothing is cached."""
+    for path in ("", "cameras", "cameras?view=Sites", "cameras?view=Settings"):
+        yield f"/{path}", path
+    for source, lengths in (
+        ("site=Shop", (7, 30, 91, day_count)),
+        ("camera=camera+1", (7, day_count)),
+    ):
+        for length in lengths:
+            topics = TOPICS if source == "site=Shop" and length in (7, day_count) else TOPICS[:1]
+            for back, topic in enumerate(topics, 1):
+                last = datetime.now(ZONE).date() - timedelta(back + (length > 7) * 10)
+                dates = f"days={last - timedelta(length - 1)}&days={last}"
+                yield f"{source}, {length} days, {topic}", f"period?{source}&{dates}&topic={topic}"
 
 
 def an_hour(study, track_count):
@@ -64,18 +81,32 @@ def copy_run(connection, run_id, camera_id, starts_s):
         connection.execute(insert(table).from_select(table.c.keys(), own))
 
 
-def build_year(workspace, folder, days):
+def digest_days(workspace):
+    """As a worker does each night. Days of one length are alike here, so one stands for them."""
+    made, packed = {}, days._packed
+
+    def copied(day):
+        key = day.name, day.end_s - day.start_s
+        own = made[key] = made.get(key) or packed(day)
+        run_ids = [part.run_id for part in sorted(day.parts, key=lambda p: p.until_s)]
+        return own | {"facts": own["facts"] | {"run_ids": run_ids[-len(day.cameras) :]}}
+
+    with patch.object(days, "_packed", copied):
+        do_chores(workspace)
+
+
+def build_year(workspace, folder, day_count):
     sample = next(sample for sample in workspace.samples() if sample.kind == "retail")
     short = workspace.analyze(sample.video, scene=sample.scene_file, workers=1)
     hour = an_hour(short.study(), short.facts().track_count)
-    Image.new("RGB", (1200, 900), "white").save(folder / "plan.png")
-    marks_m = (0, 0), (12, 0)
-    plan = Plan(str(folder / "plan.png"), ((0, 900), (1200, 900)), marks_m, marks_m)
+    Image.new("RGB", (2400, 1800), "white").save(folder / "plan.png")
     today = datetime.now(ZONE).replace(hour=0, minute=0, second=0, microsecond=0)
-    hours = [today - timedelta(d + 1, hours=-h) for d in range(days) for h in range(19, 7, -1)]
-    given = {"folder": folder, "scene": replace(hour.scene, plan=plan), "time_zone": ZONE.key}
-    for number in range(1, 5):
-        camera = workspace.add_camera(f"camera {number}", site="Shop", **given)
+    hours = [today - timedelta(d + 1, hours=-h) for d in range(day_count) for h in range(19, 7, -1)]
+    given = {"folder": folder, "time_zone": ZONE.key}
+    for number, (left, bottom) in enumerate(product((0, 1200), (899, 1799)), 1):
+        marks_px, marks_m = ((left, bottom), (left + 1199, bottom)), ((0, 0), (12, 0))
+        scene = replace(hour.scene, plan=Plan(str(folder / "plan.png"), marks_px, marks_m, marks_m))
+        camera = workspace.add_camera(f"camera {number}", site="Shop", scene=scene, **given)
         first = add_part(camera, hours[0], hour)
         with workspace.database.writing() as connection:
             runs.write_asset(connection, first.id, "empty_scene", short.empty_scene_jpeg())
@@ -85,22 +116,24 @@ def build_year(workspace, folder, days):
     workspace.site("Shop").add_receipts("\n".join(["time", *sales]).encode())
     with workspace.database.writing() as connection:
         connection.exec_driver_sql("ANALYZE")
+    digest_days(workspace)
+    with workspace.database.reading() as connection:
         tables = schema.parts, schema.events[EVENT_TABLES[0]]
         counts = [connection.scalar(select(func.count()).select_from(table)) for table in tables]
     print("{:,} runs, {:,} tracks".format(*counts), flush=True)
 
 
-def time_pages(folder, address, pictures):
+def time_pages(folder, address, day_count, pictures):
     database = {"GROUNDTRACE_DB": address}
     with harness.running_app(folder / "app.db", **database) as app, harness.chromium() as browser:
         page = harness.new_page(browser, height=1200)
         harness.visit(page, f"{app.url}/new")
         print(f"{'seconds':40}{'clock':>7}{'server CPU':>12}")
-        for number, path in enumerate(["new", *PAGES]):
+        for number, (label, path) in enumerate([("/new", "new"), *pages(day_count)]):
             start_s, cpu_s = time.perf_counter(), sum(app.process.cpu_times()[:2])
             harness.visit(page, f"{app.url}/{path}")
             cpu_s = sum(app.process.cpu_times()[:2]) - cpu_s
-            print(f"/{path:39}{time.perf_counter() - start_s:7.2f}{cpu_s:12.2f}", flush=True)
+            print(f"{label:40}{time.perf_counter() - start_s:7.2f}{cpu_s:12.2f}", flush=True)
             if pictures:
                 page.screenshot(path=pictures / f"{number:02}.png")
         print(app.log.read_text())
@@ -119,7 +152,7 @@ def main():
             address = stack.enter_context(running_server(server_programs())) + "/postgres"
         with Workspace(address) as workspace:
             build_year(workspace, folder, arguments.days)
-        time_pages(folder, address, arguments.pictures)
+        time_pages(folder, address, arguments.days, arguments.pictures)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ Each format's libraries are imported only when it is asked for.
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
+from functools import lru_cache
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, TypeAlias
@@ -21,6 +23,7 @@ from analytics.storage.address import parse_address
 if TYPE_CHECKING:
     from analytics.export.dataset import Dataset
     from analytics.export.document import Letterhead
+    from analytics.render.footage import Footage
 
 Destination: TypeAlias = str | PathLike[str] | BinaryIO
 
@@ -34,7 +37,7 @@ def export_data(run: Run | Period, data_format: str, path: Destination) -> None:
     _check_format(data_format, DATA_FORMATS)
     with _opened(run, path) as stream:
         if data_format == "mot":
-            _write_mot(_one_run(run, "MOT"), stream)
+            _write_mot(run, stream)
         elif data_format == "geojson":
             from analytics.export.geojson import write_geojson
 
@@ -156,30 +159,34 @@ def export_violations(
     from analytics.export.violations import write_archive
     from analytics.measures.reports import build_report
 
-    run = _one_run(run, "The ZIP file of clips")
+    @lru_cache(maxsize=1)
+    def footage(run_id: int) -> "Footage":
+        return footage_of(Run(run.workspace, run_id), ReportOptions(units=options.units), blur=blur)
+
+    def locate(track_id: int, time_s: float) -> tuple[Run, int, float]:
+        return run.locate(track_id, time_s) if isinstance(run, Period) else (run, track_id, 0.0)
+
+    def find(track_id: int, time_s: float) -> tuple["Footage", int, float]:
+        own, own_id, zero_s = locate(track_id, time_s)
+        return footage(own.id), own_id, zero_s
+
     violations = build_report("violations", run.study(), options)  # the app gives a whole page's
+    moments = zip(violations["track_id"].tolist(), violations["time_s"].tolist(), strict=True)
+    shown = {own.id: own for own, *_ in starmap(locate, moments)}.values()
     with _opened(run, path) as stream:
-        footage, warnings = footage_of(run, options, blur=blur), footage_warnings(run)
-        write_archive(violations, footage, warnings, stream)
+        warnings = footage_warnings(*shown) if isinstance(run, Period) else footage_warnings(run)
+        write_archive(violations, find, warnings, stream)
     return warnings
 
 
-def footage_warnings(run: Run) -> list[str]:
-    if not (missing := run.missing_files()):
+def footage_warnings(*runs: Run) -> list[str]:
+    if not (missing := list(dict.fromkeys(file for run in runs for file in run.missing_files()))):
         return []
     more = f" and {len(missing) - 1:,} more" if missing[1:] else ""
     return [
         f"Some footage was deleted or moved ({printable_file_name(missing[0])}{more}). "
         "What happened in it has no clip, and its picture is a box on the empty scene."
     ]
-
-
-def _one_run(run: Run | Period, what: str) -> Run:
-    if isinstance(run, Period):
-        raise InputError(
-            f"{what} is of one run. `groundtrace camera runs` lists a camera's: give one as --run."
-        )
-    return run
 
 
 def _opened(run: Run | Period, path: Destination) -> AbstractContextManager[BinaryIO]:
@@ -220,14 +227,20 @@ def _dataset(run: Run | Period) -> "Dataset":
     return Dataset(run.facts(), run.study(), run.track_batches)
 
 
-def _write_mot(run: Run, stream: BinaryIO) -> None:
+def _write_mot(source: Run | Period, stream: BinaryIO) -> None:
+    """A camera's frames are numbered through the period, as if its footage were one video."""
+    from analytics.api.cameras.pieces import Piece
     from analytics.export.mot import mot_text
     from analytics.measures.ground.tracks import drop_ignored
     from analytics.measures.points import without_excluded
 
-    study = run.study()
-    batches = (without_excluded(tracks.samples, study) for tracks in run.track_batches())
-    kept = (drop_ignored(samples, study.scene) for samples in batches)
-    stream.writelines(
-        rows.encode() for rows in mot_text(kept, run.recording().frame_times_s, run.camera())
-    )
+    if isinstance(source, Period) and len(source.cameras) > 1:
+        raise InputError("MOT is of one camera's picture. Give --camera in place of --site.")
+    frames_before = 0
+    for piece in source.assembly.pieces() if isinstance(source, Period) else [Piece(source)]:
+        run, study, times_s = piece.run, piece.run.study(), piece.run.recording().frame_times_s
+        times_s = times_s[piece.holds(times_s)]
+        batches = (without_excluded(tracks.samples, study) for tracks in run.track_batches())
+        kept = (piece.renumbered(drop_ignored(samples, study.scene)) for samples in batches)
+        stream.writelines(map(str.encode, mot_text(kept, times_s, run.camera(), frames_before)))
+        frames_before += len(times_s)

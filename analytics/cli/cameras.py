@@ -92,6 +92,7 @@ def sync(
 ) -> None:
     """Analyse what is new, and return. A file that changed in the last 30 s waits."""
     from analytics.api.cameras.watching import do_chores
+    from analytics.measures.tables import counted_noun
 
     with open_workspace(db) as workspace:
         names = [name] if name else [facts.name for facts in workspace.cameras() if facts.source]
@@ -105,7 +106,7 @@ def sync(
             except InputError as error:  # the other cameras are still brought up to date
                 refusals.append(str(error))
                 continue
-            status, runs = camera.status(), f"{added} new run{'s' * (added != 1)}"
+            status, runs = camera.status(), counted_noun(added, "new run")
             console.warn([*status.alarms, *status.warnings])
             console.emit(f"{camera.facts().name}: {runs if added else 'nothing new'}.")
         do_chores(workspace)

@@ -109,6 +109,9 @@ def check(
     forget: Annotated[bool, Option("--forget", help="Delete this place's checks.")] = False,
     blur: Blur = True,
     run_id: RunNumber = None,
+    camera: Annotated[
+        str | None, Option(metavar="NAME", help="With -o: draw one of this camera's runs.")
+    ] = None,
     db: Db = None,
 ) -> None:
     """Count a random clip by eye, to learn how accurate a count is."""
@@ -121,8 +124,15 @@ def check(
         raise InputError(
             "Get a clip with -o FILE. Then give --forward and --backward, or --people."
         )
+    if camera and (run_id or at_line or people is not None or forget):
+        raise InputError("--camera goes with -o alone. It names the --run to give the count for.")
     with open_workspace(db) as workspace:
-        spot = SpotCheck(run := workspace.run(run_id), place)
+        run = (
+            workspace.camera(camera).period().run_to_check(place)
+            if camera
+            else workspace.run(run_id)
+        )
+        spot = SpotCheck(run, place)
 
         def next_stretch() -> tuple[float, float]:
             for stretch_s in spot.next_stretches():
@@ -140,6 +150,8 @@ def check(
         console.emit("\n".join(run.report("checks").notes))
         if output:
             write_mp4(run, output, lambda made: spot.write_clip(next_stretch(), made, blur=blur))
+        if camera:
+            console.emit(f"Give the count with --run {run.id}.")
 
 
 def _seconds(text: str | None) -> list[float]:

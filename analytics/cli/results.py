@@ -144,7 +144,9 @@ def report(
             check_options(name, options)
             console.warn(exports.export_violations(run, _required(output), options, blur=blur))
         else:
-            console.warn(period.study().warnings if period else ())
+            if period:
+                run = period.for_reports([name], options)
+                console.warn(run.study().warnings)
             _show_table(run.report(name, options), format, checked(run, output))
 
 

@@ -34,7 +34,10 @@ def mot_rows(
 
 
 def mot_text(
-    batches: Iterable[Samples], frame_times_s: Floats, camera: CameraModel | None = None
+    batches: Iterable[Samples],
+    frame_times_s: Floats,
+    camera: CameraModel | None = None,
+    frames_before: int = 0,
 ) -> Iterator[str]:
     """The rows of each track in turn, including the frames that analysis skipped."""
     for samples in batches:
@@ -42,4 +45,4 @@ def mot_text(
             frames, box_px = boxes_in_every_frame(track, frame_times_s)
             if camera:
                 box_px = camera.frame_boxes(box_px, frame_times_s[frames - 1])
-            yield mot_rows(frames, int(track.track_id[0]), box_px + _TO_MOT_PX)
+            yield mot_rows(frames + frames_before, int(track.track_id[0]), box_px + _TO_MOT_PX)

@@ -66,7 +66,12 @@ class Scenery:
     def cases(self, violations: Table) -> list[Case]:
         shown = worst_first(violations).take(slice(CASES_SHOWN))
         return [
-            case_of(shown, row, self.footage, with_clip=self.with_clips)
+            case_of(
+                shown,
+                row,
+                lambda track_id, _: (self.footage, track_id, 0.0),
+                with_clip=self.with_clips,
+            )
             for row in range(len(shown))
         ]
 

@@ -2,9 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from analytics.export.tables import table_file
 from analytics.model.table import Figure, Table
 from analytics.render.canvas import jpeg
 from analytics.render.footage import Footage
+
+# For a track and a moment: their footage, the track's number in it, and the time at its start.
+Finder: TypeAlias = Callable[[int, float], tuple[Footage, int, float]]
 
 _BEFORE_S, _AFTER_S = 1.5, 1.5
 _LONGEST_S = 4.0  # of a stop or of wrong-way driving
@@ -27,21 +30,20 @@ def worst_first(violations: Table) -> Table:
     return violations.take(np.lexsort((-violations["speed_kmh"], rank)))
 
 
-def case_of(violations: Table, row: int, footage: Footage, *, with_clip: bool) -> Case:
-    track_id, kind = int(violations["track_id"][row]), str(violations["kind"][row])
-    start_s = float(violations["time_s"][row])
-    end_s = min(float(violations["end_s"][row]), start_s + _LONGEST_S)
+def case_of(violations: Table, row: int, find: Finder, *, with_clip: bool) -> Case:
+    number, kind = int(violations["track_id"][row]), str(violations["kind"][row])
+    footage, track_id, zero_s = find(number, float(violations["time_s"][row]))
+    start_s, end_s = (float(violations[key][row]) - zero_s for key in ("time_s", "end_s"))
+    end_s = min(end_s, start_s + _LONGEST_S)
     key = {"speeding": "speed_kmh", "wrong_way": "distance_m"}.get(kind, "duration_s")
     amount = Figure(violations.column(key), float(violations[key][row])).text
     if kind == "speeding" and (bar := float(violations["speed_sd_kmh"][row])) >= 1:
         amount += f" ± {bar:.0f}"
     place, object_class = violations["place"][row], violations["class"][row]
-    footage = replace(footage, captions={track_id: f"#{track_id} {amount}"})
+    footage = replace(footage, captions={track_id: f"#{number} {amount}"})
     picture = Illustration(
         f"{kind.replace('_', ' ').capitalize()}: {amount}",
-        ", ".join(
-            filter(None, [footage.write_time(start_s), place, f"{object_class} #{track_id}"])
-        ),
+        ", ".join(filter(None, [footage.write_time(start_s), place, f"{object_class} #{number}"])),
         jpeg(footage.picture((start_s + end_s) / 2, track_id, _SIDE_PX)),
     )
     if not with_clip or footage.lacks(start_s):
@@ -52,7 +54,7 @@ def case_of(violations: Table, row: int, footage: Footage, *, with_clip: bool) -
 
 
 def write_archive(
-    violations: Table, footage: Footage, warnings: Sequence[str], stream: BinaryIO
+    violations: Table, find: Finder, warnings: Sequence[str], stream: BinaryIO
 ) -> None:
     """The table, and every row's picture and clip, named by its row, kind and track."""
     with zipfile.ZipFile(stream, "w") as archive:
@@ -60,7 +62,7 @@ def write_archive(
         if warnings:
             archive.writestr("WARNING.txt", "\n".join(warnings))
         for row in range(len(violations)):
-            case = case_of(violations, row, footage, with_clip=True)
+            case = case_of(violations, row, find, with_clip=True)
             name = f"{row + 1:04}-{violations['kind'][row]}-track-{violations['track_id'][row]:.0f}"
             archive.writestr(f"{name}.jpg", case.picture.jpeg)
             if case.clip_mp4:

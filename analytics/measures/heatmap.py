@@ -74,7 +74,7 @@ def _in_picture(points: Floats, plane: GroundPlane | None) -> Floats:
 def _grid(selection: Selection) -> HeatGrid:
     scene = selection.scene
     plane, finest = GroundPlane.of_scene(scene), FinestGrid.of(scene, selection.study.size_px)
-    cells, seconds = _finest_cells(selection)
+    cells, seconds = finest_cells(selection)
     cells = cells + finest.origin
     if selection.options.zones:
         centres_px = _in_picture((cells + 0.5) * finest.cell_size, plane)
@@ -91,7 +91,7 @@ def _grid(selection: Selection) -> HeatGrid:
     return HeatGrid(plane, size, (cells + 0.5) * size, seconds, selection.observed.total_s)
 
 
-def _finest_cells(selection: Selection) -> tuple[Ints, Floats]:
+def finest_cells(selection: Selection) -> tuple[Ints, Floats]:
     """(n, 2) stored columns and rows, each once, and the chosen time in each."""
     heat, options = selection.study.events[Heat], selection.options
     heat = heat[

@@ -26,7 +26,7 @@ class CameraFacts:
     name: str
     time_zone: str | None  # None only while it has no source
     folder: Path | None
-    stream: str | None = field(repr=False)  # with its password
+    stream: str | None  # only its scheme and host
     site: str | None
     opening_hours: OpeningHours | None  # its own, or else its site's
     keep_days: int
@@ -35,10 +35,18 @@ class CameraFacts:
 
     @property
     def source(self) -> str:
-        """As it may be shown. Some cameras take their password in the address's path."""
-        if not self.stream:
-            return str(self.folder or "")
-        address = urlsplit(self.stream)
+        return self.stream or str(self.folder or "")
+
+
+@dataclass(frozen=True, slots=True)
+class StreamAddress:
+    text: str = field(repr=False)  # with its password
+    follows_redirects: bool = True
+
+    @property
+    def shown(self) -> str:
+        """Its scheme and host. Some cameras take their password in the address's path."""
+        address = urlsplit(self.text)
         return f"{address.scheme}://{address.netloc.rpartition('@')[2]}"
 
 

@@ -17,6 +17,7 @@ from analytics.model.events import Events
 from analytics.model.recording import looks_motion_triggered
 from analytics.model.scene import Direction, Gaps, Scene
 from analytics.model.table import Units
+from analytics.model.tallies import Tallies
 from analytics.model.tracks import CLASSES
 from analytics.model.trust import Check
 
@@ -54,7 +55,7 @@ class TrackEvent(NamedTuple):
 class Series:
     """What a camera or a site has over a period, and a single run has not."""
 
-    before: "Callable[[], Study | None]"  # the period before, if any of it was filmed
+    before: "Callable[[ReportOptions], Study | None]"  # for its trend, if any of it was filmed
     lag_days: int  # how much earlier that is
     receipts_s: Floats
     is_combined: bool  # of several cameras, so that its scene is no real one
@@ -77,6 +78,7 @@ class Study:
     checks: Mapping[int, Check] = field(default_factory=dict)  # by number
     has_detector: bool = False
     series: Series | None = None
+    tallies: Tallies | None = None  # a long period may have these in place of its crossings
     filmed: tuple[Stretch, ...] = field(init=False)  # `coverage` with even quiet gaps as missing
 
     def __post_init__(self) -> None:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime, time
 
 import numpy as np
 
+from analytics.measures.periods import DAY_S
 from analytics.model.table import Table
 from analytics.render.chart import BarChart, Chart, DataSeries, Plot
 from analytics.render.chart_data import FilteredStudy, named_groups
 
-_MOST_DAYS = 14  # beyond this, a bar is a week
+_MOST_LISTED = 14  # days; more are bars along the time
+_MOST_DAYS = 42  # beyond this, a bar is a week
 
 
 def _by_hour(title: str, note: str, y_title: str, series: list[DataSeries]) -> Iterator[Plot]:
@@ -20,16 +22,23 @@ def _by_hour(title: str, note: str, y_title: str, series: list[DataSeries]) -> I
 
 def _by_date(
     filtered: FilteredStudy, report: str, title: str, keys: dict[str, str]
-) -> Iterator[BarChart]:
-    split, table = "day", filtered.table(report, "day")
-    if len(table) > _MOST_DAYS:
-        split, table = "week", filtered.table(report, "week")
-    style = "%a %d %b" if split == "day" else "From %d %b %Y"
-    names = [date.fromisoformat(day).strftime(style) for day in table[split].tolist()]
+) -> Iterator[Chart]:
+    is_weekly = filtered.end_s - filtered.start_s > _MOST_DAYS * DAY_S
+    split, width_s = ("week", 7 * DAY_S) if is_weekly else ("day", DAY_S)
+    table, zero = filtered.table(report, split), filtered.study.start_time
+    days = list(map(date.fromisoformat, table[split].tolist()))
     values = {name: table[key].round(1) for name, key in keys.items() if _is_known(table, key)}
-    if values:
-        heading = table.column(next(iter(keys.values()))).heading
-        yield BarChart(f"{title} by {split}", "", names, values, heading)
+    if not (values and zero):
+        return
+    title, heading = f"{title} by {split}", table.column(next(iter(keys.values()))).heading
+    if len(days) <= _MOST_LISTED and not is_weekly:
+        yield BarChart(title, "", [f"{day:%a %d %b}" for day in days], values, heading)
+        return
+    midnights_s = [datetime.combine(day, time(), zero.tzinfo).timestamp() for day in days]
+    starts_s = np.array(midnights_s) - zero.timestamp()
+    series = [DataSeries(name, starts_s, own) for name, own in values.items()]
+    axis = filtered.time_axis(starts_s[0], starts_s[-1] + width_s)
+    yield Plot(title, "", "bars", series, axis, heading, width_s)
 
 
 def _is_known(table: Table, key: str) -> bool:

@@ -160,7 +160,7 @@ sites = Table(
     Column("problem", Text),
 )
 
-# From here to `parts`, times are seconds since 1970, in UTC.
+# From here to `days`, times are seconds since 1970, in UTC.
 receipts = Table(
     "gt_receipts",
     metadata,
@@ -229,6 +229,20 @@ parts = Table(
     _required("has_moved", Boolean),
     _required("links", JSON),  # its track, another run, and that run's track: one object
     Index(None, "camera_id", "until_s"),
+)
+
+# A whole day of a camera or of a site. `api.cameras.days` packs it.
+days = Table(
+    "gt_days",
+    metadata,
+    Column("camera_id", Integer, ForeignKey("gt_cameras.id", ondelete="CASCADE")),
+    Column("site_id", Integer, ForeignKey("gt_sites.id", ondelete="CASCADE")),
+    _required("start_s", Double),
+    _required("fingerprint", Text),  # of its runs and settings
+    _required("facts", JSON),
+    _required("times", LargeBinary),
+    _required("cells", LargeBinary),
+    Index(None, "camera_id", "site_id", "start_s"),
 )
 
 plans = Table(

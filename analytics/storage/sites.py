@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
 from analytics.model.arrays import Floats
 from analytics.model.cameras import SiteFacts
@@ -58,6 +58,16 @@ def add_receipts(
 
 
 def receipt_times_s(connection: Connection, site_id: int, start_s: float, end_s: float) -> Floats:
-    during = (receipts.c.time_s >= start_s) & (receipts.c.time_s < end_s)
-    query = select(receipts.c.time_s).where(receipts.c.site_id == site_id, during)
+    query = select(receipts.c.time_s).where(_sold(site_id, start_s, end_s))
     return np.sort(np.array(connection.scalars(query).all(), float))
+
+
+def receipts_mark(connection: Connection, site_id: int, start_s: float, end_s: float) -> object:
+    """A value that changes when those receipts do."""
+    query = select(func.count(), func.sum(receipts.c.time_s - start_s))
+    return tuple(connection.execute(query.where(_sold(site_id, start_s, end_s))).one())
+
+
+def _sold(site_id: int, start_s: float, end_s: float) -> ColumnElement[bool]:
+    during = (receipts.c.time_s >= start_s) & (receipts.c.time_s < end_s)
+    return (receipts.c.site_id == site_id) & during

@@ -134,11 +134,16 @@ def grade_badge(grade: str) -> str:
     return f":{_GRADE_COLOURS[grade]}-badge[{grade.capitalize()}]"
 
 
-def show_verdict(run: Run, verdict: Verdict) -> None:
+def show_grade(verdict: Verdict) -> bool:
+    """Returns whether the user has asked to check it."""
     with st.container(key="verdict", horizontal=True, vertical_alignment="center"):
         st.markdown(f"{grade_badge(verdict.grade)} {plain(verdict.text)}", width="stretch")
-        if st.button("Check it by eye", type="tertiary", icon=":material/fact_check:"):
-            navigation.go_to("check", run)
+        return st.button("Check it by eye", type="tertiary", icon=":material/fact_check:")
+
+
+def show_verdict(run: Run, verdict: Verdict) -> None:
+    if show_grade(verdict):
+        navigation.go_to("check", run)
 
 
 def show_figure(figure: go.Figure, key: str, **selection: Any) -> Any:

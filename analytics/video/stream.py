@@ -6,13 +6,19 @@ A file is named after the moment of its first frame, and gets its ending only on
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import av
+from av.container import InputContainer
 
+from analytics.model.cameras import StreamAddress
+from analytics.model.errors import InputError
 from analytics.video.container import VideoPacket
+from analytics.video.relay import without_redirects
+from analytics.video.scan import scan_file
 
 FILE_S = 240.0  # a figure waits this long for its file, and then for the file's analysis
 SILENCE_S = 5.0  # after which the stream counts as cut
@@ -23,20 +29,20 @@ _OPTIONS = {
     "rtsp_transport": "tcp",  # lost packets would spoil pictures up to the next keyframe
     "allowed_media_types": "video",
     "protocol_whitelist": "rtsp,rtsps,tcp,tls",
+    "tls_verify": "0",  # cameras sign their own certificates
 }
+_WRITING = {"flush_packets": "1", "cluster_time_limit": "500"}  # the ms that a kill may lose
 
 
 class StreamLost(Exception):
     """The message is for users, and never holds the address."""
 
 
-def copy_stream(address: str, folder: Path, is_wanted: Callable[[], bool]) -> None:
+def copy_stream(address: StreamAddress, folder: Path, is_wanted: Callable[[], bool]) -> None:
     """For as long as it `is_wanted`, which is asked at each frame."""
     file: _File | None = None
     try:
-        with av.open(
-            address, format="rtsp", options=_OPTIONS, timeout=(_CONNECT_S, SILENCE_S)
-        ) as source:
+        with _opened(address) as source:
             if not source.streams.video:
                 raise StreamLost("it has no video")
             for packet in _stamped(source.demux(source.streams.video[0])):
@@ -50,13 +56,27 @@ def copy_stream(address: str, folder: Path, is_wanted: Callable[[], bool]) -> No
                 if file:
                     file.add(packet, time_s)
         raise StreamLost("it ended")
-    except av.ExitError:
+    except (av.ExitError, TimeoutError):
         raise StreamLost("it does not answer") from None
     except (av.FFmpegError, OSError) as error:  # whose own text has the address
         raise StreamLost(error.strerror or "it cannot be read") from None
     finally:
         if file:
             file.finish()
+
+
+@contextmanager
+def _opened(address: StreamAddress) -> Iterator[InputContainer]:
+    reach = (
+        nullcontext
+        if address.follows_redirects
+        else partial(without_redirects, connect_s=_CONNECT_S)
+    )
+    with (
+        reach(address.text) as url,
+        av.open(url, format="rtsp", options=_OPTIONS, timeout=(_CONNECT_S, SILENCE_S)) as source,
+    ):
+        yield source
 
 
 def _time_s(packet: VideoPacket) -> float:
@@ -80,10 +100,12 @@ def _stamped(packets: Iterable[VideoPacket]) -> Iterator[VideoPacket]:
 def finish_files(folder: Path) -> None:
     """Those that a killed recorder left. They can be read as far as they go."""
     for path in folder.glob(f"*{_UNFINISHED}"):
-        if path.stat().st_size:
-            path.replace(path.with_suffix(".mkv"))
-        else:
+        try:
+            scan_file(path, None)
+        except InputError:  # it was killed before the first frames were written
             path.unlink()
+        else:
+            path.replace(path.with_suffix(".mkv"))
 
 
 class _File:
@@ -92,7 +114,7 @@ class _File:
     def __init__(self, folder: Path, first: VideoPacket, first_s: float, zero_s: float) -> None:
         self.first_s, self._zero_s, self._folder = first_s, math.inf, folder
         self._path = self._name(zero_s, _UNFINISHED)
-        self._output = av.open(str(self._path), "w", "matroska", options={"flush_packets": "1"})
+        self._output = av.open(str(self._path), "w", "matroska", options=_WRITING)
         self._stream = self._output.add_stream_from_template(first.stream)
         self._first_pts = first.pts or 0
 

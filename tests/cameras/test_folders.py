@@ -1,16 +1,18 @@
 import io
 import json
+import math
 import os
+import shutil
 import sqlite3
+import zipfile
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime, timedelta
 
-import av
+import cv2
 import numpy as np
 import pytest
 
-from analytics.api import Workspace, exports
+from analytics.api import ReportOptions, Workspace, exports
 from analytics.api.cameras import queueing, watching
 from analytics.cli.main import run as groundtrace
 from analytics.detection.same_view import has_moved
@@ -19,31 +21,8 @@ from analytics.parsing.scene.file import scene_to_json
 from analytics.simulation.motion import Route
 from analytics.simulation.people import TOPS, person
 from analytics.simulation.shops import SPOTS, shop, walk_in, walk_out, walk_to
+from tests.cameras.sources import arrive, cut_up
 from tests.jobs.footage import wait_for
-
-START = datetime(2025, 5, 14, 9)
-
-
-def cut_up(video, folder, length_s):
-    """At keyframes, as a recorder does, and named after their times."""
-    files, output, first = [], None, 0
-    with av.open(str(video)) as source:
-        for packet in filter(lambda packet: packet.size, source.demux(video=0)):
-            time_s = float(packet.pts * packet.time_base)
-            if packet.is_keyframe and time_s >= len(files) * length_s:
-                _ = output and output.close()
-                files.append(folder / f"{START + timedelta(seconds=round(time_s)):%F_%H-%M-%S}.mp4")
-                output, first = av.open(str(files[-1]), "w"), packet.pts
-                stream = output.add_stream_from_template(packet.stream)
-            packet.pts, packet.dts, packet.stream = packet.pts - first, packet.dts - first, stream
-            output.mux(packet)
-    output.close()
-    return files
-
-
-def arrive(file, folder):
-    (copy := folder / file.name).write_bytes(file.read_bytes())
-    os.utime(copy, (0, 0))
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +43,11 @@ def filmed(tmp_path_factory):
     video = simulation.write(folder / "whole.mp4")
     with Workspace(folder / "whole.db") as workspace:
         yield workspace.analyze(video, scene=simulation.scene, workers=1), cut_up(video, folder, 60)
+
+
+def mot_rows(source):
+    exports.export_data(source, "mot", file := io.BytesIO())
+    return np.loadtxt(file.getvalue().splitlines(), delimiter=",")
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1)])
@@ -96,9 +80,47 @@ def test_files_in_batches_count_as_one_run(workspace, filmed, tmp_path, monkeypa
     paths = {each["track_id"] for each in shapes if each["kind"] == "path"}
     assert paths == set(period.report("tracks")["track_id"])
 
+    rows, whole_rows = (mot_rows(source) for source in (period, whole))
+    assert (
+        len(np.unique(rows[:, :2], axis=0)) == len(rows) == pytest.approx(len(whole_rows), rel=0.05)
+    )
+    assert set(rows[:, 1]) == paths and rows[:, 0].max() == pytest.approx(
+        whole_rows[:, 0].max(), abs=3
+    )
+
     run, track_id, _ = period.locate(int(period.report("crossings")["track_id"][0]))
     run.correct(track_id, excluded=True)
     assert len(camera.period().report("crossings")) < len(whole.report("crossings"))
+
+
+def test_someone_who_stays_throughout_a_short_run_is_not_its_floor(workspace, tmp_path):
+    """Only the footage before that run shows the floor where they stand."""
+    waiting = person(walk_to(walk_in(130), SPOTS["wine"][1]).wait(200).motion(), TOPS[0])
+    simulation = shop(duration_s=220, rate_hz=2, size_px=Size(256, 144), actors=[waiting])
+    (folder := tmp_path / "recorder").mkdir()
+    camera = workspace.add_camera("till", folder=folder, scene=simulation.scene, time_zone="UTC")
+    for file in cut_up(simulation.write(tmp_path / "whole.mp4"), tmp_path, 185):
+        arrive(file, folder)
+        assert camera.sync(workers=1) == 1
+    first, short = (workspace.run(part.run_id).empty_scene_bgr() for part in camera.period().parts)
+    assert np.count_nonzero(cv2.absdiff(first, short).max(axis=2) > 40) < 10
+
+
+def test_a_cameras_violations_have_clips(workspace, traffic_run, tmp_path):
+    scene = replace(traffic_run.scene(), speed_limit_kmh=5)
+    camera = workspace.add_camera("road", folder=tmp_path, scene=scene, time_zone="UTC")
+    for hour in (8, 9):
+        shutil.copy(
+            traffic_run.facts().files[0], file := tmp_path / f"2025-05-14_0{hour}-00-00.mp4"
+        )
+        os.utime(file, (0, 0))
+    camera.sync(workers=1)
+    first_s = float(camera.period().report("violations")["time_s"][0])
+    period = camera.period(end=f"2025-05-14T09:00:{math.ceil(first_s):02}")
+    options = ReportOptions(start_s=1800)
+    assert exports.export_violations(period, archive := io.BytesIO(), options) == []
+    track_id = period.report("violations", options).values("track_id")[0]
+    assert f"0001-speeding-track-{track_id}.mp4" in zipfile.ZipFile(archive).namelist()
 
 
 def test_short_files_are_read_together(workspace, filmed, tmp_path, monkeypatch):
@@ -151,6 +173,8 @@ def test_the_commands_and_a_scene_from_a_date(workspace, filmed, tmp_path, capsy
         query = "SELECT count(DISTINCT track_id) FROM {}"
         counts = {sent.execute(query.format(t)).fetchone()[0] for t in ("tracks", "track_points")}
         assert len(counts) == 1 and sent.execute("SELECT count(*) FROM runs").fetchone() == (1,)
+    said = command(f"check new --camera door -o {tmp_path / 'count.mp4'}")
+    assert "Give the count with --run" in said.out
     assert "2025-05-14T09:02" in command("camera list").out
     command("camera remove door")
     assert (tmp_path / files[0].name).exists() and not workspace.cameras()

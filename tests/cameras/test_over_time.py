@@ -1,22 +1,29 @@
 import io
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import product
 
+import numpy as np
 import openpyxl
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 
 from analytics.api import InputError, ReportOptions, Workspace
-from analytics.measures.reports import reports_for
+from analytics.api.cameras.watching import do_chores
+from analytics.measures.reports import build_report, reports_for
+from analytics.model.edits import Relabel
 from analytics.model.opening_hours import OpeningHours
+from analytics.model.places import Place
 from analytics.model.plan import Plan
+from analytics.model.trust import Check, Mark
 from analytics.parsing.receipts import read_receipts
 from analytics.parsing.scene.file import parse_scene, scene_to_json
+from analytics.storage import corrections, parts, runs
 from tests.cameras.sources import MONDAY, ZONE, add_part, fill_shop
 from tests.measures.studies import (
     GATE,
     crossing,
+    line,
     path,
     road,
     shop,
@@ -55,26 +62,104 @@ def test_a_road_has_daily_totals_and_an_average_weekday(workspace, tmp_path):
     assert camera.period().report("trend").values("count") == [10, 20, 1]
     assert camera.period().report("average-weekday").values("mean_count") == [15, 0]
     assert not camera.period("2025-03-01", "2025-04-30").study().has_unsettled_gaps
+    check_digests_give_the_same(
+        camera.period("2025-03-24", "2025-04-06"), ["trend", "average-weekday"]
+    )
 
 
-def test_cameras_on_one_plan_count_their_overlap_once(workspace, tmp_path):
-    Image.new("RGB", (400, 400), "white").save(tmp_path / "plan.png")
-    plan = Plan(str(tmp_path / "plan.png"), ((0, 200), (400, 200)), ((-20, 0), (20, 0)), 40.0)
-    plan = replace(plan, given=plan.marks_m)
-    scene = parse_scene(scene_to_json(shop([GATE], plan=plan)))
-    study = study_of_paths(scene, [path(range(-10, 10), 1.1, start_s=5)])
-    for name in ("east", "west"):
-        camera = workspace.add_camera(name, folder=tmp_path, scene=scene, time_zone="UTC", site="S")
-        add_part(camera, MONDAY, study)
+def add_site(workspace, folder, **lines_by_camera):
+    """Its cameras all see the same floor, and are on one plan."""
+    Image.new("RGB", (400, 400), "white").save(folder / "plan.png")
+    marks_m = (-20, 0), (20, 0)
+    plan = Plan(str(folder / "plan.png"), ((0, 200), (400, 200)), marks_m, marks_m)
+    given = {"folder": folder, "time_zone": "London", "site": "S"}
+    return [
+        workspace.add_camera(
+            name, scene=parse_scene(scene_to_json(shop(lines, plan=plan))), **given
+        )
+        for name, lines in lines_by_camera.items()
+    ]
+
+
+def walk(camera, *starts_s, duration_s=120):
+    paths = [path(range(-10, 10), 1.1, start_s=start_s) for start_s in starts_s]
+    return study_of_paths(camera.scene(), paths, duration_s)
+
+
+def test_cameras_on_one_plan_count_their_overlap_and_their_door_once(workspace, tmp_path):
+    same, next_door = line("same", (0.6, 4), (0.8, -5.5)), line("next", (0, 5), (0, 9))
+    for camera in add_site(workspace, tmp_path, east=[GATE], west=[same, next_door]):
+        add_part(camera, MONDAY, walk(camera, 5))
     site, own = workspace.site("S").period(), camera.period().report("heatmap")
 
     assert site.report("heatmap").select("x_m", "y_m", "seconds").records() == (
         own.select("x_m", "y_m", "seconds").records()
     )
-    assert site.report("footfall").values("line") == ["east: gate", "west: gate"]
-    assert site.summary().verdict and all(
-        site.report(report.name).title for report in reports_for(scene, over_time=True)
+    footfall = site.report("footfall").select("line", "entries", "exits")
+    assert list(footfall.rows()) == [("east: gate", 1, 0), ("west: next", 0, 0)]
+    assert any("west: same" in warning for warning in site.summary().warnings)
+    assert all(site.report(each.name).title for each in reports_for(camera.scene(), over_time=True))
+
+
+@pytest.mark.parametrize("times_s", [(59.9, 60.1), (60.1, 59.9)], ids=["by both", "by neither"])
+def test_a_crossing_on_the_seam_counts_once(workspace, tmp_path, times_s):
+    camera = workspace.add_camera("door", folder=tmp_path, scene=shop([GATE]), time_zone="UTC")
+    earlier, later = (
+        add_part(camera, MONDAY, study_of_events(shop([GATE]), [crossing(t)])) for t in times_s
     )
+    with workspace.database.writing() as connection:
+        links = [(1, earlier.id, 1)]
+        parts.update_part(connection, later.id, from_s=MONDAY.timestamp() + 60, links=links)
+    assert camera.period().report("crossings").values("time_s") == [pytest.approx(59.9)]
+
+
+def test_a_runs_spot_check_is_its_sites(workspace, tmp_path):
+    back = line("back", (5, -5), (5, 5))
+    for camera in add_site(workspace, tmp_path, east=[GATE], west=[back]):
+        run = add_part(camera, MONDAY, walk(camera, 5))
+    seen = Mark(20, "forward"), Mark(25, "backward")
+    with workspace.database.writing() as connection:
+        corrections.add_check(
+            connection, run.id, Check(Place.of(back), 10, 30, seen, seen[:1], 1.5)
+        )
+    missed = workspace.site("S").period("2025-03-24T08:00").report("disagreements")
+    assert list(missed.select("place", "time_s").rows()) == [("west: back", 3625)]
+
+
+def check_digests_give_the_same(period, names, **options):
+    options = ReportOptions(**options)
+    assert period.for_reports(names, options) is period.digested
+    for name in names:
+        whole, digested = build_report(name, period.study(), options), period.report(name, options)
+        assert len(whole) and digested.records() == [pytest.approx(row) for row in whole.records()]
+
+
+def test_a_long_period_adds_up_its_days(database_url, tmp_path, monkeypatch):
+    """Over a change of the clocks, with closed time, and days on which one camera is out."""
+    lines = {"east": [GATE], "west": [line("back", (5, -5), (5, 5))]}
+    lines["west"].append(line("street", (-15, -5), (-15, 5), role="pavement"))
+    with Workspace(database_url) as workspace:
+        east, west = add_site(workspace, tmp_path, **lines)
+        (site := workspace.site("S")).change(opening_hours="9:30-11")
+        site.add_receipts(b"time\n2025-04-09 10:10\n")
+        for day, camera in [*product((0, 5, 6, 14, 16), (east, west)), (19, east), (22, west)]:
+            study = walk(camera, 100, 2000, 2001, 4000 + day, duration_s=7200)
+            add_part(camera, MONDAY + timedelta(day), study)
+        run = site.period("2025-04-09").locate(1)[0]
+        names = "trend", "conversion", "footfall", "capture", "heatmap"
+        check_digests_give_the_same(site.period("2025-04-07T10:00", "2025-04-20"), names)
+        check_digests_give_the_same(site.period(), names[:3], lines="west: back", by="hour")
+        check_digests_give_the_same(west.period(), names)
+
+        do_chores(workspace)
+        entries = site.period().report("trend")["entries"]
+        with workspace.database.writing() as connection:
+            corrections.add_edit(connection, run.id, Relabel(4, {"excluded": True}))
+            runs.update_run(connection, run.id)
+        assert np.nansum(entries - site.period().report("trend")["entries"]) == 1
+        do_chores(workspace)
+        monkeypatch.setattr(parts, "read_events", None)
+        assert len(site.period("2025-03-01", "2025-04-14").report("trend")) == 45
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_every_report_gives_plain_values_whatever_the_run_holds(scene, state, nu
     events = measure_tracks([batch(numbers)], scene, SIZE_PX, coverage)
     start = datetime(2024, 5, 14, 7, 59, 30, tzinfo=UTC)
     study = studies.study_of_events(scene, start_time=start)
-    series = Series(lambda: study, 7, np.array([30.0]), is_combined=False)
+    series = Series(lambda _: study, 7, np.array([30.0]), is_combined=False)
     study = replace(study, events=events, coverage=coverage, series=series)
     for options in (EVERYTHING, ReportOptions(20, 50, units="imperial", classes=("bus",))):
         tables = every_table(study, options)

@@ -19,6 +19,7 @@ from analytics.model.trust import Check, Mark
 from analytics.storage import (
     cameras,
     corrections,
+    days,
     events,
     jobs,
     parts,
@@ -98,5 +99,7 @@ def fill(database):
         cameras.write_scene(connection, camera_id, 0, '{"kind": "traffic"}', SIZE)
         cameras.write_files(connection, camera_id, [CameraFile("a.mp4", 2**40, 2**60)])
         parts.insert_part(connection, run_id, camera_id, 0, (0, 1))
+        day = {"start_s": 0, "fingerprint": "", "facts": {}, "times": b"1", "cells": b"2"}
+        days.write_day(connection, days.Owner(camera_id, None), day)
         sites.add_receipts(connection, sites.find_or_add_site(connection, "Shop"), [Receipt(1, "")])
     return run_id

@@ -30,8 +30,18 @@ def test_from_the_cameras_page_to_a_week(page, workspace, tmp_path):
         expect(harness.headline(page, "Entries")).to_have_text("24")
         expect(page.get_by_text("door is silent")).to_be_visible()
 
+        harness.visit(page, f"{app.url}/period?site=High+St&days=2025-03-24&days=2025-04-06")
+        expect(harness.headline(page, "Entries")).to_have_text("42")
+        page.get_by_role("tab", name="Occupancy").click()
+        expect(page.get_by_role("combobox", name="Week")).to_be_visible()
+
         harness.visit(page, f"{app.url}/period?camera=door&topic=Export")
         with page.expect_download() as download:
             harness.press(page, "PDF")
         assert "24 entries" in PdfReader(download.value.path()).pages[0].extract_text()
+
+        harness.visit(page, f"{app.url}/cameras?view=Sites")
+        harness.press(page, "Remove")
+        harness.press(page, "Remove the site")
+        expect(page.get_by_text("High St is removed")).to_be_visible()
     assert "Traceback" not in app.log.read_text()

@@ -9,28 +9,28 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from analytics.api import inputs
+from analytics.api.cameras import stream_files
 from analytics.api.cameras.period import Day, Period, moment_s
 from analytics.api.cameras.sources import Allowed, checked_folder, checked_stream
 from analytics.api.plans import with_stored_plan
 from analytics.api.run import Run
-from analytics.api.uploads import delete_folder
 from analytics.jobs.claim import claim_run
 from analytics.model.box import Size
-from analytics.model.cameras import CameraFacts, CameraStatus
+from analytics.model.cameras import CameraFacts, CameraStatus, StreamAddress
 from analytics.model.errors import Cancelled, InputError
 from analytics.model.opening_hours import OpeningHours
 from analytics.model.run import Progress
 from analytics.model.scene import Scene
 from analytics.model.settings import AnalysisSettings
 from analytics.storage import cameras, parts, sites
+from analytics.storage.database import Database
 from analytics.storage.locks import run_lock
-from analytics.storage.parts import Reach
+from analytics.storage.parts import UNDER_WAY, Reach
 
 if TYPE_CHECKING:
     from analytics.api.workspace import Workspace
 
 RECORDER_LOCK = 0  # runs' locks have their numbers, and cameras' the negatives of theirs
-UNDER_WAY = ("queued", "running")
 _FOR_EVER_S = 1e12
 _MOST_QUEUED = 4  # a watcher adds no more runs, so that other cameras and studies get their turn
 
@@ -72,7 +72,7 @@ class Camera:
         """Change what is given. Empty text clears the site or the opening hours."""
         values = settings_of(folder, rtsp, time_zone, opening_hours, keep_days, allowed)
         with self._database.writing() as connection:
-            configure(connection, self.id, values, site)
+            _configure(self._database, connection, self.id, values, site)
 
     # Scenes
 
@@ -112,7 +112,6 @@ class Camera:
         self, *, workers: int | None = None, on_progress: Callable[[Progress], None] | None = None
     ) -> int:
         """Analyse what is new, now, and return the number of runs that this added."""
-        from analytics.api.cameras.queueing import recorded_folder
         from analytics.jobs.runner import Placement, run_job
         from analytics.video.stream import finish_files
 
@@ -125,13 +124,12 @@ class Camera:
         if facts.stream:
             with run_lock(self._database, RECORDER_LOCK) as nobody_records:
                 if nobody_records:
-                    finish_files(recorded_folder(self._database, facts))
+                    finish_files(stream_files.recorded_folder(self._database, facts))
         added: set[int] = set()
         while True:
             has_looked = self.catch_up()
             with self._database.reading() as connection:
-                unsettled = parts.unsettled_parts(connection, self.id)
-            pending = [p.run_id for p in unsettled if p.state in (*UNDER_WAY, "finished")]
+                pending = [part.run_id for part in parts.pending_parts(connection, self.id)]
             if not (has_looked or pending):
                 return len(added)
             for run_id in pending:  # if a worker has one, the attempt to claim it waits a moment
@@ -182,13 +180,11 @@ class Camera:
 
     def delete(self) -> None:
         """With its figures, and the footage that was recorded for it. A folder is not touched."""
-        from analytics.api.cameras.queueing import recorded_folder
-
-        folder = recorded_folder(self._database, self.facts())
+        facts = self.facts()
         with self._locked(), self._database.writing() as connection:
             cameras.delete_camera(connection, self.id)
         self._database.empty_log()
-        delete_folder(folder)
+        stream_files.delete_stream_files(self._database, facts)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -227,7 +223,7 @@ def add_camera(
         camera_id = kept.id if kept else cameras.insert_camera(connection, name)
         if text:
             cameras.write_scene(connection, camera_id, 0, text, None)
-        configure(connection, camera_id, values, site)
+        _configure(database, connection, camera_id, values, site)
     return Camera(workspace, camera_id)
 
 
@@ -276,10 +272,16 @@ def hours_text(given: str) -> str | None:
     return OpeningHours.parse(given).text if given.strip() else None
 
 
-def configure(
-    connection: Connection, camera_id: int, values: dict[str, object], site: str | None
+def _configure(
+    database: Database,
+    connection: Connection,
+    camera_id: int,
+    values: dict[str, object],
+    site: str | None,
 ) -> None:
-    before = _facts(connection, camera_id)
+    before, address = _facts(connection, camera_id), values.get("stream")
+    if isinstance(address, StreamAddress):
+        values = values | {"stream": address.shown}
     if site is not None:
         name = inputs.clean_name(site) if site.strip() else None
         values = values | {"site_id": name and sites.find_or_add_site(connection, name)}
@@ -300,6 +302,10 @@ def configure(
                 f"{other.name}, of the site {facts.site}, is a {theirs[1]} camera in {theirs[0]}. "
                 "A site's cameras share their kind and their time zone."
             )
+    if isinstance(address, StreamAddress):
+        stream_files.write_address(database, facts, address)
+    elif not facts.stream:
+        stream_files.forget_address(database, facts)
 
 
 def _facts(connection: Connection, camera_id: int) -> CameraFacts:

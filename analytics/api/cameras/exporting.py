@@ -12,7 +12,6 @@ import numpy as np
 from analytics import __version__
 from analytics.api.cameras.period import Period
 from analytics.api.plans import plan_jpeg
-from analytics.api.run import Run
 from analytics.export.dataset import Dataset
 from analytics.export.document import Letterhead
 from analytics.export.scenery import Scenery
@@ -27,18 +26,18 @@ _NO_SAMPLES = Samples.concatenate([])
 
 def letterhead_of(period: Period) -> Letterhead:
     source = [
-        ("Cameras", ", ".join(period.assembly.floor.latest)),
+        ("Cameras", ", ".join(period.outline.floor.latest)),
         ("Opening hours", period.opening_hours.text if period.opening_hours else ""),
         ("Analysis", f"Groundtrace {__version__}"),
     ]
-    return Letterhead(source=source, caveats=list(period.assembly.warnings()))
+    return Letterhead(source=source, caveats=list(period.study().warnings))
 
 
 def scenery_of(period: Period, *, blur: bool = True) -> Scenery:
-    floor = period.assembly.floor
+    floor = period.outline.floor
     footage = Footage(
         recording=None,
-        sharp_empty_scene=period.assembly.backdrop(),
+        sharp_empty_scene=period.outline.backdrop(),
         scene=floor.scene,
         read_samples=lambda *_: _NO_SAMPLES,
         captions={},
@@ -54,37 +53,26 @@ class _PeriodDataset(Dataset):
     period: Period
 
     def points(self) -> Iterator[dict[str, Any]]:
-        assembly = self.period.assembly
-        for run_id, start_s, end_s, shift_s, offset, view in assembly.windows.to_rows():
-            run = Run(self.period.workspace, run_id)
+        floor = self.period.outline.floor
+        for piece in self.period.assembly.pieces():
+            run = piece.run
             for points in Dataset(run.facts(), run.study(), run.track_batches).points():
-                points["time_s"] = (points["time_s"] + shift_s).round(6)
-                points["track_id"] = assembly.numbers[points["track_id"] + offset]
+                is_own = piece.holds(points["time_s"])
+                points["time_s"] = piece.period_times_s(points["time_s"])
+                points["track_id"] = piece.renumber(points["track_id"])
                 own_px = np.column_stack([points["x_px"], points["y_px"]])
-                moved_px = assembly.floor.points(assembly.floor.views[view], own_px)
+                moved_px = floor.points(floor.views[piece.view], own_px)
                 points["x_px"], points["y_px"] = moved_px.round(2).T
-                if plan := assembly.floor.plan:
-                    points["x_m"], points["y_m"] = plan.to_ground(moved_px).round(3).T
-                is_own = (points["time_s"] >= start_s) & (points["time_s"] < end_s)
+                if floor.plan:
+                    points["x_m"], points["y_m"] = floor.plan.to_ground(moved_px).round(3).T
                 yield {name: values[is_own] for name, values in points.items()}
 
 
 def _tracks(period: Period) -> Iterator[Tracks]:
-    assembly = period.assembly
-    if len(assembly.floor.views) > 1:
+    if len(period.outline.floor.views) > 1:
         raise InputError(f"{period.name} has several scenes then. Choose one camera and its dates.")
-    for run_id, start_s, end_s, shift_s, offset, _ in assembly.windows.to_rows():
-        numbers = assembly.numbers[offset:]
-        for batch in Run(period.workspace, run_id).track_batches():
-            own = batch.samples
-            own = replace(own, track_id=numbers[own.track_id], time_s=own.time_s + shift_s)
-            own = own[(own.time_s >= start_s) & (own.time_s < end_s)]
-            detected, sized = (
-                {int(numbers[track_id]): name for track_id, name in classes.items()}
-                for classes in (batch.detected_class, batch.size_class)
-            )
-            if len(own):
-                yield Tracks(own[np.lexsort((own.time_s, own.track_id))], detected, sized)
+    for piece in period.assembly.pieces():
+        yield from piece.track_batches()
 
 
 def dataset_of(period: Period) -> Dataset:
@@ -94,7 +82,7 @@ def dataset_of(period: Period) -> Dataset:
     sources = (SourceFile(Path(f["path"]), f["size_bytes"], f["modified_ns"]) for f in files)
     identity = f"{[camera.key for camera in period.cameras]} from {period.start_s}"
     facts = replace(
-        period.assembly.latest_run().facts(),
+        period.outline.latest_run().facts(),
         id=period.parts[0].run_id,
         uuid=str(uuid.uuid5(uuid.NAMESPACE_OID, identity)),
         name=period.name,

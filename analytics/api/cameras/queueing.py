@@ -1,7 +1,8 @@
 """From a camera's new files to queued runs.
 
 A run also reads a little of the footage on either side of its own files, and takes over from its
-neighbour in the middle of what both saw. So neither answers for the edge of its footage.
+neighbour in the middle of what both saw. So neither answers for the edge of its footage. A short
+run learns the empty scene from as much footage as a long one does.
 """
 
 import bisect
@@ -16,6 +17,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from analytics.api import detectors, inputs
+from analytics.api.cameras.stream_files import recorded_folder
 from analytics.model.cameras import CameraFacts, CameraFile
 from analytics.model.errors import InputError
 from analytics.model.settings import DetectorModel
@@ -23,6 +25,7 @@ from analytics.parsing.scene.file import parse_scene
 from analytics.storage import cameras, jobs, parts, runs, schema
 from analytics.storage.database import Database
 from analytics.storage.parts import Reach
+from analytics.storage.recordings import pack_recording
 from analytics.video.clock import Start, file_time, folder_time
 from analytics.video.excerpt import excerpt
 from analytics.video.index import videos_below
@@ -33,14 +36,10 @@ from analytics.video.timeline import place
 
 AT_REST_S = 30.0  # a file that changed since may still be written to
 SHARED_S = 30.0  # of a neighbour's footage
-SHORTEST_RUN_S = 120.0  # less says too little of the empty scene, so earlier footage is read too
+SHORTEST_RUN_S = 120.0  # less says too little of the objects' sizes, so earlier footage is read too
+SURVEYED_S = 1800.0  # as in each stretch of a long recording
 FILES_AT_ONCE = 60  # bounds the memory, and the queue
 _RUN_S = 3600  # files that start in one such stretch make one run
-
-
-def recorded_folder(database: Database, camera: CameraFacts) -> Path:
-    """Where its stream is copied to. No other footage of a camera is ever deleted."""
-    return database.data_folder / "streams" / camera.key
 
 
 def queue_new_files(database: Database, camera: CameraFacts, *, most: int = FILES_AT_ONCE) -> int:
@@ -97,12 +96,12 @@ class _Intake:
         for hour, group in groupby(line, lambda f: f.start_s // _RUN_S if f.path in new else None):
             own = list(group)
             if hour is not None:
-                before = self._adjoining(own[0].start_s, line[:first][::-1], _lead_s(own))
+                lead_s = max(_lead_s(own), SURVEYED_S - (own[-1].end_s - own[0].start_s))
+                before = self._adjoining(own[0], line[:first][::-1], lead_s)
                 later = [file for file in line[first + len(own) :] if file.path not in new]
+                after = self._adjoining(own[-1], later, SHARED_S)
                 try:
-                    self._add_run(
-                        before[::-1], own, self._adjoining(own[-1].end_s, later, SHARED_S), detector
-                    )
+                    self._add_run(before[::-1], own, after, detector)
                 except InputError as error:
                     self._refuse(own, f"{own[0].path}: {error}")
             first += len(own)
@@ -143,16 +142,17 @@ class _Intake:
         line.insert(index, file)
 
     def _adjoining(
-        self, edge_s: float, others: Sequence[CameraFile], length_s: float
+        self, own: CameraFile, others: Sequence[CameraFile], length_s: float
     ) -> list[CameraFile]:
-        """Of files that lead away from a moment, those that follow on unbroken and can be read."""
-        found, low_s, high_s = [], edge_s, edge_s
+        """Of files that lead away from one, those that follow on unbroken and can be read."""
+        found, low_s, high_s = [], own.start_s, own.end_s
         for file in others:
             is_apart = max(file.start_s - high_s, low_s - file.end_s) >= CLOCK_SLACK_S
-            if is_apart or max(edge_s - low_s, high_s - edge_s) >= length_s:
+            if is_apart or max(own.start_s - low_s, high_s - own.end_s) >= length_s:
                 break
             try:
-                self._scan(file.path)
+                if self._scan(file.path).size_px != self._scan(own.path).size_px:
+                    break
             except InputError:
                 break
             found.append(file)
@@ -193,6 +193,9 @@ class _Intake:
                 connection, replace(recording, start_time=start), settings, name
             )
             runs.update_run(connection, run_id, scene=kept.scene, time_zone=camera.time_zone)
+            if (surveyed_s := max(high_s - SURVEYED_S, kept.from_s - first_s, 0.0)) < zero_s:
+                surroundings = pack_recording(excerpt(whole, surveyed_s, high_s)[0])
+                runs.write_asset(connection, run_id, "surroundings", surroundings)
             jobs.insert_job(connection, run_id, f"camera {camera.key}, run {run_id}")
             jobs.update_job(connection, run_id, for_worker=True)
             parts.insert_part(connection, run_id, camera.id, first_s + zero_s, span_s)

@@ -2,10 +2,10 @@
 
 import shutil
 import time
+from datetime import timedelta
 from pathlib import Path
 
-from analytics.api.cameras.queueing import recorded_folder
-from analytics.measures.periods import DAY_S
+from analytics.api.cameras.stream_files import recorded_folder
 from analytics.model.cameras import CameraFacts, CameraFile
 from analytics.storage import cameras, parts
 from analytics.storage.database import Database
@@ -26,8 +26,7 @@ def delete_old_footage(database: Database) -> None:
         for camera in cameras.read_cameras(connection):
             if not (folder := recorded_folder(database, camera)).exists():
                 continue
-            pending = parts.unsettled_parts(connection, camera.id)
-            needed_s = [(p.start_s, p.until_s) for p in pending if p.state in ("queued", "running")]
+            needed_s = [(p.start_s, p.until_s) for p in parts.pending_parts(connection, camera.id)]
             done += [
                 (file, camera)
                 for file in cameras.read_files(connection, camera.id)
@@ -35,7 +34,7 @@ def delete_old_footage(database: Database) -> None:
                 and not any(file.end_s > low and file.start_s <= high for low, high in needed_s)
             ]
     for file, camera in sorted(done, key=lambda pair: pair[0].modified_ns):
-        is_old = time.time() - file.modified_ns / 1e9 > camera.keep_days * DAY_S
+        is_old = time.time() - file.modified_ns / 1e9 > timedelta(camera.keep_days).total_seconds()
         if is_old or free_bytes(database.data_folder) < SPARE_BYTES:
             Path(file.path).unlink(missing_ok=True)
             with database.writing() as connection:

@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 from sqlalchemy import Row
 
 from analytics.api.run import Run
@@ -14,9 +13,10 @@ from analytics.model.arrays import Floats
 from analytics.parsing.scene.file import parse_scene
 from analytics.storage import cameras, parts, runs
 from analytics.storage.parts import Reach
+from analytics.tracking.assignment import cheapest_pairs
 from analytics.tracking.boxes import overlaps
 
-_SAME_OBJECT_OVERLAP = 0.3
+_SAME_OVERLAP = 0.3  # of two boxes of one object
 _AROUND_S = 1.0
 
 
@@ -36,6 +36,7 @@ def settle(run: Run, part: Row[Any]) -> None:
     with database.writing() as connection:
         if scene.automatic and found.is_calibrated and not fit:
             cameras.update_scene(connection, kept, camera_fit=runs.stored_fit(found))
+        runs.delete_asset(connection, run.id, "surroundings")
         parts.update_part(connection, run.id, is_settled=True, has_moved=moved, links=links)
 
 
@@ -64,12 +65,8 @@ def _links(run: Run, part: Row[Any]) -> list[tuple[int, int, int]]:
             other = near[later if earlier == run.id else earlier]
             own_ids, own_px = _boxes(run, seam_s - part.start_s)
             other_ids, other_px = _boxes(Run(run.workspace, other.run_id), seam_s - other.start_s)
-            shared = overlaps(own_px[:, None], other_px[None])
-            links += [
-                (own_ids[row], other.run_id, other_ids[column])
-                for row, column in zip(*linear_sum_assignment(-shared), strict=True)
-                if shared[row, column] >= _SAME_OBJECT_OVERLAP
-            ]
+            pairs = cheapest_pairs(1 - overlaps(own_px[:, None], other_px[None]), 1 - _SAME_OVERLAP)
+            links += [(own_ids[row], other.run_id, other_ids[column]) for row, column in pairs]
     return links
 
 

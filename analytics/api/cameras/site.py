@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, get_args
 from zoneinfo import ZoneInfo
 
 from analytics.api import inputs
-from analytics.api.cameras.camera import UNDER_WAY, Camera, hours_text
+from analytics.api.cameras.camera import Camera, hours_text
 from analytics.api.cameras.period import Day, Period
 from analytics.api.cameras.sources import Allowed, checked_folder
 from analytics.model.cameras import CameraFacts, SiteFacts
@@ -15,7 +15,7 @@ from analytics.model.errors import InputError, check_choice
 from analytics.model.study import ReportOptions
 from analytics.model.table import Table
 from analytics.parsing.receipts import MAX_BYTES, DateOrder, read_receipts
-from analytics.storage import cameras, parts, sites
+from analytics.storage import parts, sites
 
 if TYPE_CHECKING:
     from analytics.api.workspace import Workspace
@@ -126,13 +126,12 @@ class Site:
             sites.delete_site(connection, self.id)
 
     def _is_behind(self, end_s: float) -> bool:
+        own = self.cameras()
         with self._database.reading() as connection:
-            name = next(facts.name for facts in sites.read_sites(connection) if facts.id == self.id)
-            own = [camera for camera in cameras.read_cameras(connection) if camera.site == name]
-            unsettled = [p for camera in own for p in parts.unsettled_parts(connection, camera.id)]
-        return any(camera.waiting_files for camera in own) or any(
-            part.state in (*UNDER_WAY, "finished") and part.from_s < end_s for part in unsettled
-        )
+            pending = [
+                part for camera in own for part in parts.pending_parts(connection, camera.id)
+            ]
+        return any(camera.waiting_files for camera in own) or any(p.from_s < end_s for p in pending)
 
     def _zone(self) -> ZoneInfo:
         for camera in self.cameras():
@@ -153,5 +152,5 @@ def rank_sites(workspace: "Workspace", start: Day | None, end: Day | None) -> Ta
         own = (site := Site(workspace, facts.id)).cameras()
         is_shop = own and Camera(workspace, own[0].id).scene().kind == "retail"
         if is_shop and (period := site.period(start, end)).has_footage:
-            shops.append(Selection(period.study(), ReportOptions()))
+            shops.append(Selection(period.digested.study(), ReportOptions()))
     return ranking(shops)

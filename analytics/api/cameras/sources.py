@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from analytics.api.inputs import PathLike
+from analytics.model.cameras import StreamAddress
 from analytics.model.errors import InputError
 
 FOLDERS_VARIABLE, HOSTS_VARIABLE = "GROUNDTRACE_CAMERA_FOLDERS", "GROUNDTRACE_CAMERA_HOSTS"
@@ -41,7 +42,7 @@ def checked_folder(given: PathLike, allowed: Allowed | None = None) -> Path:
     return folder
 
 
-def checked_stream(given: str, allowed: Allowed | None = None) -> str:
+def checked_stream(given: str, allowed: Allowed | None = None) -> StreamAddress:
     """No message repeats the address, because it may hold a password."""
     text = given.strip()
     try:
@@ -63,4 +64,7 @@ def checked_stream(given: str, allowed: Allowed | None = None) -> str:
             f"{host} is not among this app's camera hosts. Its operator lists them in "
             f"{HOSTS_VARIABLE}."
         )
-    return address.scheme + text[len(address.scheme) :]
+    # A redirect could lead from a host that is listed to one that is not.
+    return StreamAddress(
+        address.scheme + text[len(address.scheme) :], follows_redirects=not allowed
+    )

@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from analytics.api.cameras.camera import UNDER_WAY
 from analytics.measures.tables import counted_noun, duration_text, tabulate
 from analytics.model.cameras import CameraFacts, CameraStatus
 from analytics.model.table import Column, Table
 from analytics.storage import cameras, parts
 from analytics.storage.database import Database
-from analytics.storage.parts import Reach
+from analytics.storage.parts import UNDER_WAY, Reach
 
 # Of open time without footage. A recorder's file appears only after its hour.
 SILENT_FOLDER_S, SILENT_STREAM_S = 2.5 * 3600, 600.0

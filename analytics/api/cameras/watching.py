@@ -6,13 +6,16 @@ Of all the processes on one database, one does this. If it dies, another takes o
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import count
+from typing import TYPE_CHECKING, TypeAlias
 
 from analytics.api.cameras.camera import RECORDER_LOCK, Camera
+from analytics.api.cameras.retention import LEAST_BYTES, delete_old_footage, free_bytes
 from analytics.api.cameras.site import Site
-from analytics.model.cameras import CameraFacts
+from analytics.api.cameras.stream_files import read_address, recorded_folder
+from analytics.model.cameras import CameraFacts, StreamAddress
 from analytics.model.errors import InputError
 from analytics.storage import cameras
 from analytics.storage.database import Database, StorageError
@@ -22,20 +25,30 @@ if TYPE_CHECKING:
     from analytics.api.workspace import Workspace
 
 LOOK_EVERY_S = 10.0
+_CHORES_EVERY_LOOKS = 30
 # Longer than files may be apart and still be taken to follow on, so every outage is missing time.
 RECONNECT_AFTER_S = 3.0
 _STOP_WITHIN_S = 15.0
+
+_Recorders: TypeAlias = "dict[tuple[str, StreamAddress | None], _Recorder]"  # by camera and address
 
 log = logging.getLogger(__name__)
 
 
 def do_chores(workspace: "Workspace") -> None:
-    """Delete old footage, and write the weekly documents that are due."""
-    from analytics.api.cameras.retention import delete_old_footage
+    """Delete old footage, write the weekly documents that are due, and digest the ended days."""
+    from analytics.api.cameras.days import store_digests
 
     delete_old_footage(workspace.database)
-    for site in workspace.sites():
-        Site(workspace, site.id).write_weeks()
+    sites = [Site(workspace, facts.id) for facts in workspace.sites()]
+    for site in sites:
+        site.write_weeks()
+    cameras = [Camera(workspace, facts.id) for facts in workspace.cameras() if facts.source]
+    for period in [each.period() for each in sites] + [each.period() for each in cameras]:
+        if period.has_footage:
+            days = (period.local(time_s).date() for time_s in (period.start_s, period.end_s))
+            with suppress(InputError):  # whoever opens its figures is told
+                store_digests(period.between(*days))
 
 
 @contextmanager
@@ -68,26 +81,31 @@ def _surviving(task: Callable[[], object]) -> None:
 def _watch_if_free(workspace: "Workspace", stop: threading.Event) -> None:
     if not any(camera.source for camera in workspace.cameras()):
         return
-    recorders: dict[tuple[str, str], _Recorder] = {}
+    recorders: _Recorders = {}
     with run_lock(workspace.database, RECORDER_LOCK) as is_owned:
         try:
-            while is_owned and not stop.is_set():
+            for look in count() if is_owned else ():
                 _surviving(partial(_look, workspace, recorders))
-                stop.wait(LOOK_EVERY_S)
+                if look % _CHORES_EVERY_LOOKS == 0:
+                    _surviving(partial(do_chores, workspace))
+                if stop.wait(LOOK_EVERY_S):
+                    break
         finally:
             _stop(list(recorders.values()))
 
 
-def _look(workspace: "Workspace", recorders: "dict[tuple[str, str], _Recorder]") -> None:
+def _look(workspace: "Workspace", recorders: _Recorders) -> None:
     live = [camera for camera in workspace.cameras() if camera.source]
-    streams = {(camera.key, camera.stream): camera for camera in live if camera.stream}
+    streams = {
+        (each.key, read_address(workspace.database, each)): each for each in live if each.stream
+    }
     _stop([recorders.pop(key) for key in recorders.keys() - streams.keys()])
     for key in streams.keys() - recorders.keys():
-        recorders[key] = _Recorder(workspace.database, streams[key])
+        recorders[key] = _Recorder(workspace.database, streams[key], key[1])
         recorders[key].start()
     for camera in live:
         _surviving(partial(_catch_up, Camera(workspace, camera.id), camera))
-    do_chores(workspace)
+    delete_old_footage(workspace.database)
 
 
 def _catch_up(camera: Camera, facts: CameraFacts) -> None:
@@ -113,21 +131,19 @@ def _stop(recorders: "list[_Recorder]") -> None:
 class _Recorder(threading.Thread):
     """Copies one stream, and reconnects for ever."""
 
-    def __init__(self, database: Database, camera: CameraFacts) -> None:
-        from analytics.api.cameras.queueing import recorded_folder
-
+    def __init__(
+        self, database: Database, camera: CameraFacts, address: StreamAddress | None
+    ) -> None:
         super().__init__(daemon=True)
         self.stopped = threading.Event()
         self._database, self._camera, self._problem = database, camera, camera.problem
-        self._folder = recorded_folder(database, camera)
+        self._folder, self._address = recorded_folder(database, camera), address
 
     def run(self) -> None:
-        while not self.stopped.is_set():
+        while not self.stopped.wait(RECONNECT_AFTER_S):  # also after another recorder's death
             _surviving(self._record)
-            self.stopped.wait(RECONNECT_AFTER_S)
 
     def _record(self) -> None:
-        from analytics.api.cameras.retention import LEAST_BYTES, free_bytes
         from analytics.video.stream import StreamLost, copy_stream, finish_files
 
         def is_wanted() -> bool:
@@ -138,11 +154,16 @@ class _Recorder(threading.Thread):
         with self._database.reading() as connection:
             if self._camera.key not in [each.key for each in cameras.read_cameras(connection)]:
                 return  # it was removed, and nobody would delete more of its footage
-        self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._address:
+            self._note(
+                f"Its address is not in the data folder {self._database.data_folder}. "
+                "Use the folder that came with the database, or give the address again."
+            )
+            return
         self._folder.mkdir(exist_ok=True)
         finish_files(self._folder)
         try:
-            copy_stream(self._camera.stream or "", self._folder, is_wanted)
+            copy_stream(self._address, self._folder, is_wanted)
         except StreamLost as error:
             self._note(
                 f"The stream from {self._camera.source} is lost: {error}. "

@@ -53,6 +53,9 @@ def ways(lines: Sequence[Line], crossings: Crossings) -> Texts:
 
 def in_and_out(selection: Selection, lines: list[Line]) -> tuple[Floats, Floats]:
     """The times of the period's entries, and of its exits."""
+    if tallies := selection.study.tallies:
+        names = [line.name for line in lines]
+        return tallies.of("in", names), tallies.of("out", names)
     crossings, inward = door_crossings(selection, lines)
     during = selection.during(crossings.time_s)
     return crossings.time_s[during & inward], crossings.time_s[during & ~inward]
@@ -63,6 +66,8 @@ def passers_by(selection: Selection) -> Floats | None:
     pavements = [line.name for line in selection.scene.lines if line.role == "pavement"]
     if not pavements:
         return None
+    if tallies := selection.study.tallies:
+        return tallies.of("passer")
     crossings = counted_crossings(selection, selection.visitor_classes)
     outside = np.isin(crossings.line, pavements)
     passing = crossings[outside & ~np.isin(crossings.track_id, crossings.track_id[~outside])]

@@ -9,15 +9,19 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, product
 
 import numpy as np
+import shapely
 
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import inside_any, on_ground
 from analytics.measures.extract.heat import FinestGrid
+from analytics.measures.series.twins import DrawnLine, find_twins
 from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.box import Point, Size
 from analytics.model.errors import InputError
+from analytics.model.places import OPPOSITE, WHOLE_PICTURE, Place, places_of
 from analytics.model.plan import Plan
 from analytics.model.scene import ControlPoint, Line, Scene, Zone
+from analytics.model.trust import Check, Mark
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +54,19 @@ class Floor:
         )
         abreast = Size(sum(size.width for size in sizes_px), max(size.height for size in sizes_px))
         self.size_px = plan_size_px or abreast
+        self.twins = find_twins(self._lines_on(self.plan)) if self.plan else {}
         self.scene = self._combined()
+
+    @property
+    def counting_cameras(self) -> list[str]:
+        """The cameras without which the whole has no total."""
+        names = {line.name for line in self.scene.lines}
+        counting = [
+            camera
+            for camera, view in self.latest.items()
+            if any(self.prefix(view) + line.name in names for line in view.scene.lines)
+        ]
+        return counting or list(self.latest)
 
     def prefix(self, view: View) -> str:
         """Of the names of its lines and zones."""
@@ -65,52 +81,97 @@ class Floor:
 
     def turned_lines(self, view: View) -> list[str]:
         """The doors whose way in is another in the whole's scene than in this view's."""
-        inward = {line.name: line.inward for line in self.scene.lines}
+        whole = {(line.name, line.inward) for line in self.scene.lines}
         own = view.scene.lines if view.scene.kind == "retail" else ()
-        return [line.name for line in own if inward[self.prefix(view) + line.name] != line.inward]
+        return [
+            each.name
+            for each in own
+            if (self.prefix(view) + each.name, OPPOSITE[each.inward]) in whole
+        ]
+
+    def check(self, view: View, check: Check, shift_s: float) -> Check | None:
+        """A view's spot check as the whole's. None if its place is not there."""
+        own = next(filter(check.place.covers_same, (*places_of(view.scene), WHOLE_PICTURE)), None)
+        places = {(place.kind, place.name): place for place in places_of(self.scene)}
+        if len(self.latest) == 1:
+            places["picture", self.prefix(view)] = WHOLE_PICTURE
+        if not (own and (place := places.get((own.kind, self.prefix(view) + own.name)))):
+            return None
+        if own.kind == "line" and own.name in self.turned_lines(view):
+            own = Place(own.name, own.points_px[::-1])
+        seen, found = (
+            tuple(Mark(t + shift_s, way and check.place.direction_at(own, way)) for t, way in marks)
+            for marks in (check.seen, check.found)
+        )
+        return Check(
+            place, check.start_s + shift_s, check.end_s + shift_s, seen, found, check.slack_s
+        )
 
     def shares_ground(self, view: View) -> bool:
-        own, whole = view.scene, self.scene
-        plan = self.plan or whole.plan
-        if plan and own.plan:
-            return plan.picture == own.plan.picture
-        if len(self.latest) > 1 or self.plan or view.size_px != self.size_px:
+        own, latest = view.scene, self.views[-1].scene
+        if self._ground_plan and own.plan:
+            return self._ground_plan.picture == own.plan.picture
+        if len(self.latest) > 1 or view.size_px != self.size_px:
             return False
-        if own.automatic or whole.automatic:
-            return own.fit == whole.fit
-        return own.calibration == whole.calibration
+        if own.automatic or latest.automatic:
+            return own.fit == latest.fit
+        return own.calibration == latest.calibration
 
     def cells(self, view: View, cells: Ints) -> tuple[Ints, Bools]:
         """A view's (n, 2) stored cells as the whole's, and which of them it answers for."""
-        plan, own_plan = self.plan or self.scene.plan, view.scene.plan
-        if not (plan and own_plan and self.shares_ground(view)):
-            return cells, np.full(len(cells), self.shares_ground(view))
-        own, whole = (
-            FinestGrid.of(view.scene, view.size_px),
-            FinestGrid.of(self.scene, self.size_px),
-        )
-        on_plan_px = own_plan.to_plan((cells + 0.5 + own.origin) * own.cell_size)
-        moved = np.floor(plan.to_ground(on_plan_px) / whole.cell_size).astype(int) - whole.origin
-        is_best = np.ones(len(cells), bool)
-        if self.plan:
+        moved, is_kept = self._moved_cells(view, cells)
+        if self.plan and is_kept.any():
+            on_plan_px = _on_plan(view, cells)
             coarseness = {
                 name: _coarseness(view if name == view.camera else other, on_plan_px)
                 for name, other in self.latest.items()
             }
             best = np.argmin(list(coarseness.values()), axis=0)
             is_unseen = np.isinf(list(coarseness.values())).all(axis=0)
-            is_best = is_unseen | (best == list(coarseness).index(view.camera))
-        return moved, is_best & (np.abs(moved) <= np.iinfo(np.int16).max).all(axis=1)
+            is_kept &= is_unseen | (best == list(coarseness).index(view.camera))
+        return moved, is_kept
+
+    def cells_of(self, part: "Floor", cells: Ints) -> tuple[Ints, Bools]:
+        """Likewise, for the cells of a floor that is made of some of these views."""
+        if not part.plan:
+            return self.cells(part.views[-1], cells)
+        return self._moved_cells(View("", replace(part.scene, plan=part.plan), part.size_px), cells)
+
+    @property
+    def _ground_plan(self) -> Plan | None:
+        return self.plan if len(self.latest) > 1 else self.views[-1].scene.plan
+
+    def _moved_cells(self, view: View, cells: Ints) -> tuple[Ints, Bools]:
+        if not (self._ground_plan and view.scene.plan and self.shares_ground(view)):
+            return cells, np.full(len(cells), self.shares_ground(view))
+        grid = FinestGrid.of(self.scene, self.size_px)
+        points_m = self._ground_plan.to_ground(_on_plan(view, cells))
+        moved = np.floor(points_m / grid.cell_size).astype(int) - grid.origin
+        return moved, np.asarray((np.abs(moved) <= np.iinfo(np.int16).max).all(axis=1))
 
     def _placing(self, view: View) -> tuple[Plan | None, GroundPlane | None]:
         """A view from before its camera was put on the plan is taken to be the latest."""
         if not self.plan:
             return None, None
-        scene = (view if self.shares_plan(view) else self.latest[view.camera]).scene
+        scene = (view if self.shares_ground(view) else self.latest[view.camera]).scene
         return scene.plan, GroundPlane.of_scene(scene)
 
-    def shares_plan(self, view: View) -> bool:
-        return bool(self.plan and view.scene.plan and view.scene.plan.picture == self.plan.picture)
+    def _lines_on(self, plan: Plan) -> dict[str, DrawnLine]:
+        """A shop's lines. A road's are each reported by themselves."""
+        drawn = {}
+        for view in self.views:
+            own_views = [other for other in self.views if other.camera == view.camera]
+            for line in view.scene.lines if view.scene.kind == "retail" else ():
+                first, *_, last = self._shape(view, line.name, line.points_px)
+                middle_px = np.mean([first, last], axis=0, keepdims=True)
+                drawn[self.prefix(view) + line.name] = DrawnLine(
+                    view.camera,
+                    line.role,
+                    shapely.LineString(plan.to_ground([first, last])),
+                    float(_coarseness(self.latest[view.camera], middle_px)[0]),
+                    all(any(line.name == each.name for each in v.scene.lines) for v in own_views),
+                )
+        return drawn
 
     def _shape(self, view: View, name: str, points_px: Sequence[Point]) -> tuple[Point, ...]:
         plan, plane = self._placing(view)
@@ -133,7 +194,8 @@ class Floor:
                 first, *_, last = self._shape(view, line.name, line.points_px)
                 turns = tuple((prefix + arm, turn) for arm, turn in line.turns)
                 moved = replace(line, name=prefix + line.name, points_px=(first, last), turns=turns)
-                lines.setdefault(moved.name, moved)
+                if moved.name not in self.twins:
+                    lines.setdefault(moved.name, moved)
             for zone in view.scene.zones:
                 polygon_px = self._shape(view, zone.name, zone.polygon_px)
                 heading = zone.heading_px and self._shape(view, zone.name, zone.heading_px)
@@ -154,6 +216,13 @@ class Floor:
 def _from_above(plan: Plan, size_px: Size) -> tuple[ControlPoint, ...]:
     points_px = product(*(np.linspace(0, side - 1, 3).tolist() for side in size_px))
     return tuple(ControlPoint((x, y), tuple(plan.to_ground((x, y)).tolist())) for x, y in points_px)
+
+
+def _on_plan(view: View, cells: Ints) -> Floats:
+    """The centres of a view's stored cells, in its plan's pixels."""
+    assert view.scene.plan
+    grid = FinestGrid.of(view.scene, view.size_px)
+    return view.scene.plan.to_plan((cells + 0.5 + grid.origin) * grid.cell_size)
 
 
 def _coarseness(view: View, on_plan_px: Floats) -> Floats:

@@ -1,14 +1,13 @@
 """Figures by hour, weekday, day and week: against the period before, and against the tills."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 
-from analytics.measures.passages import groups, key_columns, passages
-from analytics.measures.periods import HOUR_S
+from analytics.measures.passages import key_columns, passages
+from analytics.measures.periods import CLOCK_ZERO, HOUR_S, clock_seconds
 from analytics.measures.retail.footfall import (
     ENTRIES,
     ENTRY_RATE,
@@ -21,10 +20,21 @@ from analytics.measures.retail.footfall import (
 )
 from analytics.measures.selection import Selection
 from analytics.measures.statistics import ratio
-from analytics.measures.tables import HOUR, OBSERVED, VEHICLES, Cells, table_of, tabulate
+from analytics.measures.tables import (
+    DIRECTION,
+    HOUR,
+    LINE,
+    OBSERVED,
+    VEHICLES,
+    Cells,
+    headline,
+    table_of,
+    tabulate,
+)
 from analytics.measures.traffic.volumes import counted_vehicles
-from analytics.model.arrays import Floats
-from analytics.model.table import Column, Table
+from analytics.model.arrays import Floats, Ints
+from analytics.model.scene import Direction, Line
+from analytics.model.table import Column, Figure, Table
 
 SPLITS = ("hour", "weekday", "day", "week")
 PARTY_GAP_S = 2.0  # companions pass a door within this of each other; strangers seldom do
@@ -48,17 +58,24 @@ class _Hours:
 
     def __init__(self, selection: Selection, by: Sequence[str]) -> None:
         self.bins = bins = selection.bins(HOUR_S)
-        stamps = filter(None, map(selection.study.local_time, (bins.edges_s[:-1] + 0.5).tolist()))
-        self.clocks = [stamp.replace(tzinfo=None, microsecond=0) for stamp in stamps]
+        # Hours and days are counted on the site's clock, from CLOCK_ZERO.
+        self.hour = (clock_seconds(selection.study, bins.edges_s[:-1] + 0.5) // HOUR_S).astype(int)
+        self.day = self.hour // 24
         period_s = np.clip(bins.edges_s, selection.start_s, selection.end_s)
         self.open_s = np.diff(period_s) - bins.closed_s
-        keys = [_key(clock, by) for clock in self.clocks]
-        rows = sorted({key for key, open_s in zip(keys, self.open_s, strict=True) if open_s > 1e-3})
-        places = {key: place for place, key in enumerate(rows)}
-        self._fold, self._count = np.array([places.get(key, len(rows)) for key in keys]), len(rows)
-        week, day, weekday, hour = zip(*rows, strict=True) if rows else [()] * 4
-        names = np.array(WEEKDAYS)[list(weekday)]
-        cells: Cells = {WEEK: week, DAY: day, WEEKDAY: names, HOUR: hour}
+        keys = _first_of_row(self.hour, by)
+        rows = np.unique(keys[self.open_s > 1e-3])
+        self._fold = np.where(np.isin(keys, rows), np.searchsorted(rows, keys), len(rows))
+        self._count, day = len(rows), rows // 24
+        week, dates = (
+            (np.datetime64(CLOCK_ZERO, "D") + d).astype(str) for d in (day - day % 7, day)
+        )
+        cells: Cells = {
+            WEEK: week,
+            DAY: dates,
+            WEEKDAY: np.array(WEEKDAYS)[day % 7],
+            HOUR: rows % 24,
+        }
         shown = {*by, "weekday"} if "day" in by else by
         self.cells = {column: values for column, values in cells.items() if column.name in shown}
 
@@ -75,41 +92,39 @@ class _Hours:
         return 100 * ratio(self.total(self.bins.observed_s), self.total(self.open_s))
 
 
-def _key(clock: datetime, by: Sequence[str]) -> tuple[str, str, int, int]:
-    day = clock.date()
-    return (
-        str(day - timedelta(day.weekday())) if "week" in by else "",
-        str(day) if "day" in by else "",
-        day.weekday() if {"weekday", "day"} & set(by) else 0,
-        clock.hour if "hour" in by else 0,
-    )
+def _first_of_row(hour: Ints, by: Sequence[str]) -> Ints:
+    """For each hour, the first one ever that would share its row."""
+    week, weekday = np.divmod(hour // 24, 7)
+    day = 7 * week * bool({"week", "day"} & set(by)) + weekday * bool({"weekday", "day"} & set(by))
+    return np.asarray(24 * day + hour % 24 * ("hour" in by))
 
 
-def _counted_s(selection: Selection) -> Floats:
+def counted_s(selection: Selection) -> Floats:
+    """When each person came in, or each vehicle passed."""
     if selection.scene.kind == "retail":
         return in_and_out(selection, doors(selection))[0]
-    return counted_vehicles(selection).time_s
+    tallies = selection.study.tallies
+    return tallies.of("vehicle") if tallies else counted_vehicles(selection).time_s
 
 
 def _before(selection: Selection, hours: _Hours) -> tuple[Floats, Floats]:
     """The count, and the observed seconds, of each hour's like in the period before."""
     series, options = selection.study.series, selection.options
-    study = series and series.before()
-    found: dict[datetime, tuple[float, float]] = {}
+    study = series and series.before(options)
+    found: dict[int, tuple[float, float]] = {}
     if series and study and options.start_s < study.duration_s:
         names = {place.name for place in study.scene.lines} | {z.name for z in study.scene.zones}
         if names >= {*options.lines, *options.zones}:
             earlier = Selection(study, options)
             own = _Hours(earlier, ())
-            clocks = (clock + timedelta(series.lag_days) for clock in own.clocks)
-            values = zip(own.bins.total(_counted_s(earlier)), own.bins.observed_s, strict=True)
-            found = dict(zip(clocks, values, strict=True))
-    counts, observed_s = np.array([found.get(clock, (np.nan, 0)) for clock in hours.clocks]).T
+            values = zip(own.bins.total(counted_s(earlier)), own.bins.observed_s, strict=True)
+            found = dict(zip((own.hour + 24 * series.lag_days).tolist(), values, strict=True))
+    counts, observed_s = np.array([found.get(hour, (np.nan, 0)) for hour in hours.hour.tolist()]).T
     return counts, observed_s
 
 
 def _trend_cells(selection: Selection, hours: _Hours) -> dict[Column, Floats]:
-    counts, observed_s = hours.bins.total(_counted_s(selection)), hours.bins.observed_s
+    counts, observed_s = hours.bins.total(counted_s(selection)), hours.bins.observed_s
     earlier, earlier_s = _before(selection, hours)
     both_s = np.minimum(observed_s, earlier_s)
     both_s[both_s < MIN_RATE_S] = np.nan
@@ -130,9 +145,11 @@ def trend(selection: Selection) -> Table:
     return table_of({**hours.cells, **_trend_cells(selection, hours)}, notes)
 
 
-def party_times_s(selection: Selection) -> Floats:
-    """When the first of each party came in."""
-    crossings, inward = door_crossings(selection, doors(selection))
+def party_times_s(selection: Selection, lines: list[Line]) -> Floats:
+    """When the first of each party came in by these doors."""
+    if tallies := selection.study.tallies:
+        return tallies.of("party", (line.name for line in lines))
+    crossings, inward = door_crossings(selection, lines)
     entries = crossings[inward & selection.during(crossings.time_s)]
     entries = entries[np.lexsort((entries.time_s, entries.line))]
     leads = np.diff(entries.time_s, prepend=-np.inf) > PARTY_GAP_S
@@ -144,13 +161,12 @@ def _conversion_cells(selection: Selection, hours: _Hours) -> dict[Column, Float
     series, bins = selection.study.series, hours.bins
     sold_s = series.receipts_s if series else np.empty(0)
     sold_s = sold_s[selection.during(sold_s)]
-    days = np.array([clock.toordinal() for clock in hours.clocks])
-    has_receipts = np.isin(days, days[bins.index_of(sold_s)])
+    has_receipts = np.isin(hours.day, hours.day[bins.index_of(sold_s)])
     receipts = np.where(has_receipts, bins.total(sold_s[selection.observed.holds(sold_s)]), np.nan)
-    parties = bins.total(party_times_s(selection))
+    parties = bins.total(party_times_s(selection, doors(selection)))
     compared = hours.total(np.where(has_receipts, parties, np.nan))
     return {
-        ENTRIES: hours.total(bins.total(_counted_s(selection))),
+        ENTRIES: hours.total(bins.total(counted_s(selection))),
         PARTIES: hours.total(parties),
         RECEIPTS: hours.total(receipts),
         CONVERSION: 100 * ratio(hours.total(receipts), compared),
@@ -170,25 +186,49 @@ def conversion(selection: Selection) -> Table:
     return table_of({**hours.cells, **cells}, notes)
 
 
+def vehicle_times_s(selection: Selection) -> Iterator[tuple[str, Direction, Floats]]:
+    """When each vehicle crossed, for each line and direction."""
+    tallies = selection.study.tallies
+    found = passages(selection, selection.vehicle_classes)
+    for line in selection.lines:
+        if line.role != "crosswalk" or line.name in found.line:
+            for way in selection.directions:
+                own_s = found.time_s[(found.line == line.name) & (found.direction == way)]
+                yield line.name, way, tallies.of(way, [line.name]) if tallies else own_s
+
+
 def average_weekday(selection: Selection) -> Table:
     hours, by_hour = _Hours(selection, ("hour",)), bool(selection.options.by)
-    is_weekday = np.array([clock.weekday() < 5 for clock in hours.clocks])
+    is_weekday = hours.day % 7 < 5
     is_used = is_weekday & (hours.bins.observed_s >= MIN_RATE_S)
-    days = len({clock.date() for clock, used in zip(hours.clocks, is_used, strict=True) if used})
+    days = len(np.unique(hours.day[is_used]))
     observed_s = hours.total(np.where(is_used, hours.bins.observed_s, np.nan))
     open_s = hours.bins.open_s
     is_open = is_weekday & (open_s > 1)
     usual_s = ratio(hours.total(open_s * is_open), hours.total(is_open * 1.0))
     is_whole = selection.end_s - selection.start_s >= 23 * HOUR_S
     rows = []
-    for keys, group in groups(selection, passages(selection, selection.vehicle_classes), ()):
-        counts = hours.total(np.where(is_used, hours.bins.total(group.time_s), np.nan))
+    for line, direction, time_s in vehicle_times_s(selection):
+        counts = hours.total(np.where(is_used, hours.bins.total(time_s), np.nan))
         usual = usual_s * ratio(counts, observed_s)
         whole = usual[usual_s > 0].sum() if is_whole and days else np.nan
         cells = {**hours.cells, USUAL: usual} if by_hour else {USUAL: whole}
-        rows.append({**keys, **cells, WEEKDAYS_SEEN: days})
+        rows.append({LINE: line, DIRECTION: direction, **cells, WEEKDAYS_SEEN: days})
     note = "Each hour is averaged over the time in which it was observed. A day needs every hour."
     return tabulate([*key_columns(()), *[HOUR] * by_hour, USUAL, WEEKDAYS_SEEN], rows, [note])
+
+
+def headlines(selection: Selection) -> Iterator[Figure]:
+    """The whole period's count, its change and its conversion, as far as they are known."""
+    hours = _Hours(selection, ())
+    cells = _trend_cells(selection, hours)
+    if selection.scene.kind == "retail":
+        cells |= _conversion_cells(selection, hours)
+    lag_days = selection.study.series.lag_days if selection.study.series else 0
+    details = {CHANGE: f"against {lag_days} days earlier", CONVERSION: "receipts over parties"}
+    for column in (ENTRIES, VEHICLES, CHANGE, CONVERSION, OBSERVED):
+        if np.isfinite(values := cells.get(column, np.empty(0))).any():
+            yield headline(column, values[0], details.get(column, ""))
 
 
 def ranking(shops: Sequence[Selection]) -> Table:

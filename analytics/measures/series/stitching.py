@@ -6,7 +6,7 @@ that two runs saw at their seam gets one number, and its stays there are joined.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from analytics.measures.extract.paths import changes
 from analytics.measures.periods import MINUTE_S
 from analytics.measures.series.floor import Floor, View
 from analytics.measures.statistics import ratio
-from analytics.model.arrays import Bools, Floats, Ints
+from analytics.model.arrays import Bools, Floats, Ints, Records
 from analytics.model.events import (
     HEAT_CELL,
     Crossings,
@@ -35,6 +35,7 @@ R = TypeVar("R", bound=Rows)
 _MOMENTS = ("time_s", "start_s", "end_s", "front_s", "rear_s", "enter_s", "exit_s")
 _NAMES = ("line", "lane", "zone", "place")
 _SAME_MOMENT_S = 1e-3
+_SAME_CROSSING_S = 2.0  # by which two runs may differ on when one object crossed
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Stitcher:
             case Soundness():
                 return _firsts(rows, (rows.track_id, rows.kind, rows.place), rows.time_s)
             case Crossings():
-                return rows[windows.holds(rows.time_s)]
+                return rows[_each_once(rows, windows)]
         return rows[windows.holds(vars(rows)["start_s"])]
 
     def _renumbered(self, rows: R) -> R:
@@ -171,20 +172,41 @@ class Stitcher:
         is_kept &= time_s < np.repeat(windows.end_s, counts)
         for view, chosen in self._by_view(windows):
             rows = np.flatnonzero(np.repeat(chosen, counts))
-            keys = np.column_stack([cells["column"][rows], cells["row"][rows]]).view(np.int32)
-            distinct = np.unique(keys)
-            moved, is_own = self._floor.cells(view, distinct.view(np.int16).reshape(-1, 2))
-            index = np.searchsorted(distinct, keys.ravel())
-            cells["column"][rows], cells["row"][rows] = moved[index].T
-            is_kept[rows] &= is_own[index]
+            own = cells[rows]
+            is_kept[rows] &= move_cells(own, partial(self._floor.cells, view))
+            cells[rows] = own
         track_id = np.repeat(heat.track_id, counts)
         return pack_heat(track_id[is_kept], time_s[is_kept].astype(int), cells[is_kept])
+
+
+def move_cells(cells: Records, move: Callable[[Ints], tuple[Ints, Bools]]) -> Bools:
+    """In place, asking `move` once about each column and row. Returns which of them it keeps."""
+    keys = np.column_stack([cells["column"], cells["row"]]).view(np.int32).ravel()
+    distinct = np.unique(keys)
+    moved, is_kept = move(distinct.view(np.int16).reshape(-1, 2))
+    index = np.searchsorted(distinct, keys)
+    cells["column"], cells["row"] = moved[index].T
+    return is_kept[index]
 
 
 def _firsts(rows: R, keys: tuple[Any, ...], rank: Floats) -> R:
     """Of the rows that share all `keys`, the one of the lowest rank."""
     order = np.lexsort((rank, *reversed(keys)))
     return rows[order[changes(*(key[order] for key in keys))]]
+
+
+def _each_once(crossings: Crossings, windows: Windows) -> Bools:
+    """Which to keep. Two runs may put one crossing on either side of their seam."""
+    is_kept, time_s = windows.holds(crossings.time_s), crossings.time_s
+    from_seam_s = np.minimum(np.abs(time_s - windows.start_s), np.abs(time_s - windows.end_s))
+    rows = np.flatnonzero(from_seam_s < _SAME_CROSSING_S)
+    keys = crossings.track_id[rows], crossings.line[rows], crossings.direction[rows]
+    order = np.lexsort((time_s[rows], *keys))
+    rows, is_another = rows[order], changes(*(key[order] for key in keys))[1:]
+    is_pair = ~is_another & (np.diff(time_s[rows]) < _SAME_CROSSING_S)
+    is_pair &= np.diff(windows.run_id[rows]) != 0
+    is_kept[rows[:-1][is_pair]], is_kept[rows[1:][is_pair]] = True, False
+    return is_kept
 
 
 def _joined_stays(stays: Stays, windows: Windows) -> Stays:

@@ -129,6 +129,11 @@ def _site_card(site: Site, facts: SiteFacts) -> None:
         with st.container(gap=None):
             st.subheader(plain(facts.name), anchor=False)
             st.caption(plain(", ".join(camera.name for camera in site.cameras()) or "No camera"))
+        with st.popover("Remove", icon=":material/delete:", key=f"removing-{facts.id}"):
+            st.markdown("Its receipts are deleted. Its cameras and their figures stay.")
+            if st.button("Remove the site", key=f"remove-site-{facts.id}", type="primary"):
+                with _saving(f"{facts.name} is removed."):
+                    site.delete()
         if st.button("Open", key=f"open-site-{facts.id}", type="primary"):
             navigation.go_to("period", site=facts.name)
     if facts.problem:

@@ -8,9 +8,17 @@ import streamlit as st
 
 from analytics.api import Camera, Period, ReportOptions, Site, exports
 from analytics.api.cameras.exporting import scenery_of
+from analytics.api.cameras.period import LONGEST_DAYS
 from analytics.export.document import Illustration
+from analytics.measures.reports import Report
+from analytics.measures.selection import Selection
+from analytics.measures.series.over_time import CHANGE, CONVERSION, headlines
+from analytics.measures.trust.verdict import WITHHELD
+from analytics.model.study import Study
+from analytics.model.table import Figure
+from analytics.model.trust import Verdict
 from analytics.render.chart_data import FilteredStudy
-from analytics.ui import parts, shared
+from analytics.ui import navigation, parts, shared
 from analytics.ui.filters import choose_filters
 from analytics.ui.routes.downloads import file_name
 from analytics.ui.study import REVISIONS, study_of, summary_of
@@ -43,30 +51,98 @@ def show() -> None:
         if not (days := parts.choose_days(last - timedelta(6), last)):
             return
         if (period := source.period(*days)).has_footage:
-            options = choose_filters(study_of(period), with_period=False)
+            options = choose_filters(_quickest_study(period), with_period=False)
     if period.has_footage:
         _show_figures(period, options)
     else:
         parts.empty_state("No footage of these days", f"The latest is of {last:%d %B %Y}.")
 
 
+def _quickest_study(period: Period) -> Study:
+    """For its scene."""
+    return study_of(period.digested if period.is_long else period)
+
+
 def _show_figures(period: Period, options: ReportOptions) -> None:
-    summary = summary_of(period, options)
-    st.markdown(f"{parts.grade_badge(summary.verdict.grade)} {plain(summary.verdict.text)}")
-    parts.show_headlines(summary.figures)
-    parts.show_warnings(summary.warnings)
-    topics = topics_for(study_of(period).scene, over_time=True)
+    (_show_totals if period.is_long else _show_summary)(period, options)
+    topics = topics_for(_quickest_study(period).scene, over_time=True)
     titles = [*topics, "Export"]
     for tab, title in zip(st.tabs(titles, key="topic", bind="query-params"), titles, strict=True):
-        if not tab.open:
-            continue
-        with tab:
-            if title == "Heatmap":
-                _show_heatmaps(period, options)
-            if title in topics:
-                show_topic(period, topics[title], options)
-            else:
-                _show_downloads(period, options)
+        if tab.open:
+            with tab:
+                if title in topics:
+                    _show_topic(period, topics[title], options)
+                else:
+                    _show_downloads(period, options)
+
+
+def _show_summary(period: Period, options: ReportOptions) -> None:
+    summary = summary_of(period, options)
+    _show_verdict(period, summary.verdict)
+    figures = summary.figures
+    if figures and figures[0].value is not None:
+        more = [each for each in _headlines(period, options) if each.column in (CHANGE, CONVERSION)]
+        figures = figures[0], *more, *figures[1:]
+    parts.show_headlines(figures)
+    parts.show_warnings(summary.warnings)
+
+
+def _show_totals(period: Period, options: ReportOptions) -> None:
+    _show_verdict(period, verdict := _usual_verdict(period.digested))
+    if period.adds_up(["trend"], options):
+        figures = _headlines(period.digested, options)
+        if verdict.grade == "unreliable":
+            figures = [Figure(each.column, None, WITHHELD) for each in figures]
+        parts.show_headlines(figures)
+    parts.show_warnings(study_of(period.digested).warnings)
+
+
+@st.cache_resource(max_entries=30, show_spinner=False, hash_funcs=REVISIONS)
+def _usual_verdict(period: Period) -> Verdict:
+    return period.totals.verdict()
+
+
+@st.cache_resource(max_entries=30, show_spinner=False, hash_funcs=REVISIONS)
+def _headlines(period: Period, options: ReportOptions) -> list[Figure]:
+    return list(headlines(Selection(study_of(period), options)))
+
+
+def _show_verdict(period: Period, verdict: Verdict) -> None:
+    if parts.show_grade(verdict):
+        navigation.go_to("check", period.run_to_check())
+
+
+def _show_topic(period: Period, reports: list[Report], options: ReportOptions) -> None:
+    names, shown = [report.name for report in reports], period
+    # A short period's counts were read for its headlines, but its heat was not.
+    if (period.is_long or names == ["heatmap"]) and period.adds_up(names, options):
+        shown = period.digested
+    elif period.is_long:
+        shown = _choose_week(period)
+    if not shown.has_footage:
+        parts.empty_state("No footage of that week", "Choose another.")
+        return
+    if reports[0].name == "heatmap":
+        _show_heatmaps(shown, options)
+    show_topic(shown, reports, options)
+
+
+def _choose_week(period: Period) -> Period:
+    """The latest first. The choice is not kept in the address, so that every link opens at once."""
+    assert period.filmed_s
+    first, last = (
+        period.local(period.filmed_s[0]).date(),
+        period.local(period.filmed_s[1] - 1).date(),
+    )
+    ends = (last - timedelta(n) for n in range(0, (last - first).days + 1, LONGEST_DAYS))
+    weeks = [(max(end - timedelta(LONGEST_DAYS - 1), first), end) for end in ends]
+    choices = {f"{start:%d %b} to {end:%d %b %Y}": (start, end) for start, end in weeks}
+    whole = "All these days (slower)"
+    meaning = "This topic reads every track, so it opens on one week."
+    chosen = st.selectbox(
+        "Week", [*list(choices)[:1], whole, *list(choices)[1:]], help=meaning, key="week", width=260
+    )
+    return period if chosen == whole else period.between(*choices[chosen])
 
 
 def _show_heatmaps(period: Period, options: ReportOptions) -> None:

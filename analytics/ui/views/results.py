@@ -168,7 +168,7 @@ def _show_rows(run: Run | Period, table: Table, key: str) -> None:
         tables.show_table(table, key)
     elif query := tables.show_clickable(table, key, st.session_state.get("watched")):
         if isinstance(run, Period):
-            run, track_id, zero_s = run.locate(int(query.pop("track")))
+            run, track_id, zero_s = run.locate(int(query.pop("track")), float(query.get("at", 0)))
             query = {key: f"{float(time_s) - zero_s:.2f}" for key, time_s in query.items()}
             query["track"] = str(track_id)
         navigation.go_to("evidence", run, **query)
