@@ -33,7 +33,7 @@ from analytics.render.time_axis import TimeAxis
 _EVERYTHING = ReportOptions()
 _THUMBNAIL_SIDE_PX = 480
 _PLAYER_SIDE_PX = 960
-_QUICK_SIDE_PX = 640  # a doubtful track's clip must be ready before the user is
+_QUICK_SIDE_PX = 640  # for clips that the user waits for, between one key press and the next
 _LONGEST_TRACK_CLIP_S = 20.0
 
 
@@ -203,7 +203,8 @@ def write_bare_clip(
         movement=run.camera().movement,
         draw=lambda canvas: pictures.draw_scene(canvas, drawn),
     )
-    footage.write_clip(stream, period_s, None, _PLAYER_SIDE_PX if blind_at else _QUICK_SIDE_PX)
+    side_px = _PLAYER_SIDE_PX if blind_at and not blur else _QUICK_SIDE_PX
+    footage.write_clip(stream, period_s, None, side_px)
 
 
 def track_clip(

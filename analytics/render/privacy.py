@@ -81,12 +81,18 @@ def anonymise_blindly(frame: Image, empty_scene: Image) -> Image:
     """
     shown, changed = obscure(frame), _changed(frame, empty_scene)
     side_px = min(frame.shape[:2])
-    for left, top, width, height, _ in cv2.connectedComponentsWithStats(changed)[2][1:].tolist():
+    for left, top, width, height in _patches(changed):
         sigma_px = max(_OF_HEAD * min(width, height), _LEAST_OF_PICTURE * side_px, 1)
         if min(width, height) < _SURVIVES_SHARE * side_px:
             box_px = Box(left, top, left + width, top + height)
             _lay_blurred(frame, shown, box_px.scaled(1.15), sigma_px, changed)
     return shown
+
+
+def _patches(mask: Image) -> list[Sequence[int]]:
+    """The left, top, width and height of each patch. Outlines are quicker to find than labels."""
+    outlines, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [cv2.boundingRect(each) for k, each in enumerate(outlines) if links[0, k, 3] < 0]
 
 
 def _on_grid(picture: Image, rows: int = _GRID_ROWS) -> Image:
@@ -108,14 +114,18 @@ def _changed(frame: Image, empty_scene: Image) -> Image:
 
 def _tone_curve(empty_scene: Image, frame: Image) -> Image:
     """A table for cv2.LUT that follows the camera's exposure, which is no change."""
-    curves = []
-    for before, after in zip(
-        *(p[::4, ::4].reshape(-1, 3).T for p in (empty_scene, frame)), strict=True
-    ):
-        groups = np.array_split(np.argsort(before), _TONES)
-        gains = [np.median((after[group] + 1.0) / (before[group] + 1.0)) for group in groups]
-        gain = np.interp(np.arange(256), [before[group].mean() for group in groups], gains)
-        curves.append(np.arange(1, 257) * gain - 1)
+    before, after = (p[::4, ::4].reshape(-1, 3).T for p in (empty_scene, frame))
+    order = np.argsort(before, kind="stable")[:, : before.shape[1] // _TONES * _TONES]
+    before, after = (  # (3, _TONES, n): each channel's pixels in groups, from dark to bright
+        np.take_along_axis(p, order, 1).reshape(3, _TONES, -1).astype(np.float32)
+        for p in (before, after)
+    )
+    ratios = np.sort((after + 1) / (before + 1))
+    gains, levels = ratios[..., ratios.shape[2] // 2], np.arange(256)
+    curves = [
+        (levels + 1) * np.interp(levels, tones, gain) - 1
+        for tones, gain in zip(before.mean(axis=2), gains, strict=True)
+    ]
     return np.dstack(curves).round().clip(0, 255).astype(np.uint8)
 
 
