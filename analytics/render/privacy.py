@@ -116,15 +116,15 @@ def _tone_curve(empty_scene: Image, frame: Image) -> Image:
     """A table for cv2.LUT that follows the camera's exposure, which is no change."""
     before, after = (p[::4, ::4].reshape(-1, 3).T for p in (empty_scene, frame))
     order = np.argsort(before, kind="stable")[:, : before.shape[1] // _TONES * _TONES]
-    before, after = (  # (3, _TONES, n): each channel's pixels in groups, from dark to bright
+    old, new = (  # (3, _TONES, n): each channel's pixels in groups, from dark to bright
         np.take_along_axis(p, order, 1).reshape(3, _TONES, -1).astype(np.float32)
         for p in (before, after)
     )
-    ratios = np.sort((after + 1) / (before + 1))
+    ratios = np.sort((new + 1) / (old + 1))
     gains, levels = ratios[..., ratios.shape[2] // 2], np.arange(256)
     curves = [
         (levels + 1) * np.interp(levels, tones, gain) - 1
-        for tones, gain in zip(before.mean(axis=2), gains, strict=True)
+        for tones, gain in zip(old.mean(axis=2), gains, strict=True)
     ]
     return np.dstack(curves).round().clip(0, 255).astype(np.uint8)
 

@@ -8,6 +8,8 @@ from analytics.measures.arms import JunctionLayout
 from analytics.model.classification import parse_factors, parse_groups
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene
+from analytics.model.study import ReportOptions
+from analytics.render.charts import charts_for
 from analytics.parsing.scene.file import parse_scene, scene_to_json
 from analytics.simulation.camera import Pinhole
 from tests.measures.studies import line, path, report, road, study_of_paths
@@ -107,6 +109,8 @@ def test_a_crosswalk_counts_walkers_and_its_own_cycles_and_keeps_them_out_of_the
         ("through", "car"),
         ("through", "bicycle"),
     ]
+    (chart,) = charts_for("crosswalks", study, ReportOptions(bin_minutes=15))
+    assert [(series.name, np.nansum(series.y)) for series in chart.series] == [("zebra", 2)]
 
 
 def test_each_approach_has_its_own_factor_in_the_junctions_peak_hour():
