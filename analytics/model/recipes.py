@@ -20,7 +20,7 @@ from analytics.model.places import Place
 LONGEST_JOINED_GAP_S = 300.0
 
 
-class Piece(NamedTuple):
+class TrackPiece(NamedTuple):
     """The samples of one of stage one's tracks, in [from_s, until_s)."""
 
     source_id: int
@@ -32,7 +32,7 @@ class Piece(NamedTuple):
 class Recipe:
     """The pieces that make up one edited track, and the user's additions to it."""
 
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[TrackPiece, ...] = ()
     object_class: str | None = None
     missed: tuple[MissedCrossing, ...] = ()
     other_arm: Place | None = None
@@ -43,7 +43,7 @@ class Recipes(dict[int, Recipe]):
     """The recipes by track number. A track that has none is as stage one made it."""
 
     def __missing__(self, track_id: int) -> Recipe:
-        return Recipe((Piece(track_id),))
+        return Recipe((TrackPiece(track_id),))
 
     @classmethod
     def of(cls, edits: Iterable[Edit]) -> "Recipes":
@@ -78,7 +78,7 @@ class Recipes(dict[int, Recipe]):
 
 def _between(recipe: Recipe, from_s: float, until_s: float) -> Recipe:
     pieces = (
-        Piece(piece.source_id, max(piece.from_s, from_s), min(piece.until_s, until_s))
+        TrackPiece(piece.source_id, max(piece.from_s, from_s), min(piece.until_s, until_s))
         for piece in recipe.pieces
     )
     missed = (crossing for crossing in recipe.missed if from_s <= crossing.time_s < until_s)

@@ -9,8 +9,8 @@ from analytics.model.classification import parse_factors, parse_groups
 from analytics.model.errors import InputError
 from analytics.model.scene import Line, Scene
 from analytics.model.study import ReportOptions
-from analytics.render.charts import charts_for
 from analytics.parsing.scene.file import parse_scene, scene_to_json
+from analytics.render.charts import charts_for
 from analytics.simulation.camera import Pinhole
 from tests.measures.studies import line, path, report, road, study_of_paths
 from tests.measures.test_volumes import JUNCTION, drive

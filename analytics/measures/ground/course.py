@@ -16,7 +16,7 @@ CHORD_S = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Timeline:
+class BatchTimeline:
     """A batch's k tracks laid end to end on one clock, so that one search serves them all."""
 
     bounds: Ints  # (k + 1,) the i-th track is rows bounds[i] to bounds[i + 1]
@@ -26,7 +26,7 @@ class Timeline:
     knots: Ints  # rows a few times a second, with each track's ends and each change of flags
 
     @classmethod
-    def of(cls, samples: Samples) -> "Timeline":
+    def of(cls, samples: Samples) -> "BatchTimeline":
         bounds = samples.track_bounds()
         first_s, last_s = samples.time_s[bounds[:-1]], samples.time_s[bounds[1:] - 1]
         # Whole seconds, so that the clock rounds a track's times alike in any batch.
@@ -88,7 +88,7 @@ class Course:
 
 
 def trace_course(
-    timeline: Timeline, position_m: Floats, metres_per_px: Floats, clear: Bools
+    timeline: BatchTimeline, position_m: Floats, metres_per_px: Floats, clear: Bools
 ) -> Course:
     """The course through (knots, 2) positions, some NaN. Headings prefer the `clear` ones."""
     clock_s, tracks = timeline.clock_s[timeline.knots], timeline.track_index[timeline.knots]

@@ -15,7 +15,7 @@ import numpy as np
 
 from analytics.geometry.camera import Projection
 from analytics.geometry.silhouette import BOX_NORMALS, OUTLINE_NORMALS
-from analytics.measures.ground.course import Timeline
+from analytics.measures.ground.course import BatchTimeline
 from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.tracks import Flag, Samples
 
@@ -163,7 +163,7 @@ class BlockViews:
         return Edges(planes[:2], extent, gap_m, (seen & ~np.isnan(self.rough_m[0])) / variance)
 
 
-def choose_views(samples: Samples, timeline: Timeline) -> Ints:
+def choose_views(samples: Samples, timeline: BatchTimeline) -> Ints:
     """(k × SIZE_VIEWS,) rows, spread along each track's way in the picture, mostly whole ones."""
     moved_px = np.abs(np.diff(samples.box_px[:, 2:], axis=0, prepend=0)).sum(axis=1)
     moved_px[timeline.bounds[:-1]] = 0

@@ -8,7 +8,7 @@ from analytics.geometry.camera import Projection, recover_projection
 from analytics.geometry.plane import GroundPlane
 from analytics.geometry.shapes import inside_any
 from analytics.measures.ground.classes import UNDECIDED, classify
-from analytics.measures.ground.course import Course, Timeline, trace_course
+from analytics.measures.ground.course import BatchTimeline, Course, trace_course
 from analytics.measures.ground.footprint import (
     BlockViews,
     SizeEvidence,
@@ -44,7 +44,7 @@ class GroundTracks:
     samples: Samples  # without those that the scene ignores
     plane: GroundPlane | None
     size_px: Size
-    timeline: Timeline
+    timeline: BatchTimeline
     centre_px: Floats  # (n, 2) a person's feet, or the middle of a vehicle's footprint
     centre_m: Floats  # (n, 2) float64; NaN without a calibration, and beyond the horizon
     size_m: Floats  # (k, 3) length, width and height; NaN where not measured
@@ -77,7 +77,7 @@ class GroundTracks:
 def ground_tracks(tracks: Tracks, scene: Scene, size_px: Size) -> GroundTracks:
     """Place a batch on the ground. No track's result depends on the others in it."""
     samples = drop_ignored(tracks.samples, scene)
-    plane, timeline = GroundPlane.of_scene(scene), Timeline.of(samples)
+    plane, timeline = GroundPlane.of_scene(scene), BatchTimeline.of(samples)
     usual = CLASSES.index("person") if scene.kind == "retail" else UNDECIDED
     track_ids = samples.track_id[timeline.bounds[:-1]].tolist()
     known = tracks.detected_class if plane else tracks.size_class | tracks.detected_class
@@ -103,7 +103,7 @@ def drop_ignored(samples: Samples, scene: Scene) -> Samples:
 
 
 def _place(
-    samples: Samples, timeline: Timeline, given: Ints, plane: GroundPlane, size_px: Size
+    samples: Samples, timeline: BatchTimeline, given: Ints, plane: GroundPlane, size_px: Size
 ) -> GroundTracks:
     projection, box_sd_px = recover_projection(plane, size_px), BOX_SD_SHARE * max(size_px)
     view_rows, knots = choose_views(samples, timeline), samples[timeline.knots]
@@ -143,7 +143,7 @@ def _reportable(size_m: Floats, evidence: SizeEvidence, projection: Projection) 
     return np.where(measured[:, None] & (np.arange(3) < sides), size_m, np.nan)
 
 
-def _follow_boxes(samples: Samples, timeline: Timeline, knot_offset_px: Floats) -> Floats:
+def _follow_boxes(samples: Samples, timeline: BatchTimeline, knot_offset_px: Floats) -> Floats:
     """Carry the centre from knot to knot at its place within the box."""
     size = _box_size(samples.box_px)
     share = np.nan_to_num(knot_offset_px) / size[timeline.knots]

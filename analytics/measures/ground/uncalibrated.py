@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.geometry.camera import USUAL_FOCAL
 from analytics.measures.ground.classes import CYCLING_MPS, RUNNING_MPS, UNDECIDED
-from analytics.measures.ground.course import Timeline
+from analytics.measures.ground.course import BatchTimeline
 from analytics.measures.ground.footprint import SIZE_VIEWS, choose_views
 from analytics.model.arrays import Floats, Ints
 from analytics.model.box import Size
@@ -47,7 +47,7 @@ class _BoxCues:
 
 
 def judge_from_picture(
-    samples: Samples, timeline: Timeline, given: Ints, size_px: Size
+    samples: Samples, timeline: BatchTimeline, given: Ints, size_px: Size
 ) -> tuple[Ints, Floats]:
     """Each track's class, and how far up its box its ground centre lies, as a share."""
     cues = _measure_cues(samples, timeline, USUAL_FOCAL * max(size_px))
@@ -58,7 +58,7 @@ def judge_from_picture(
     return class_index, np.where(upright, 0, floor / (floor + 1) / 2)
 
 
-def _measure_cues(samples: Samples, timeline: Timeline, focal_px: float) -> _BoxCues:
+def _measure_cues(samples: Samples, timeline: BatchTimeline, focal_px: float) -> _BoxCues:
     views = samples[choose_views(samples, timeline)]
     left, top, right, bottom = views.box_px.T.reshape(4, -1, SIZE_VIEWS).astype(float)
     width, height = np.maximum(right - left, 1), np.maximum(bottom - top, 1)
