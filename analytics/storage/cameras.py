@@ -2,11 +2,11 @@
 
 import os
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from analytics.model.box import Size
 from analytics.model.cameras import CameraFacts, CameraFile
@@ -98,9 +98,27 @@ def latest_scenes(connection: Connection) -> list[SavedScene]:
     ]
 
 
-def read_files(connection: Connection, camera_id: int) -> list[CameraFile]:
+def read_files(
+    connection: Connection, camera_id: int, start_s: float = -1e12, end_s: float = 1e12
+) -> list[CameraFile]:
+    """Those that cover any time between two moments; by default all, also the refused."""
+    during = (camera_files.c.end_s >= start_s) & (camera_files.c.start_s <= end_s)
+    return _files(connection, camera_id, during)
+
+
+def files_at(connection: Connection, camera_id: int, paths: Collection[str]) -> list[CameraFile]:
+    return [file for some in _among(paths) for file in _files(connection, camera_id, some)]
+
+
+def _files(connection: Connection, camera_id: int, which: ColumnElement[bool]) -> list[CameraFile]:
     query = select(*camera_files.c[CameraFile._fields]).where(camera_files.c.camera_id == camera_id)
-    return [CameraFile(*row) for row in connection.execute(query)]
+    return [CameraFile(*row) for row in connection.execute(query.where(which))]
+
+
+def _among(paths: Collection[str]) -> Iterator[ColumnElement[bool]]:
+    listed = list(paths)
+    for first in range(0, len(listed), _PATHS_A_STATEMENT):
+        yield camera_files.c.path.in_(listed[first : first + _PATHS_A_STATEMENT])
 
 
 def write_files(connection: Connection, camera_id: int, files: Sequence[CameraFile]) -> None:
@@ -110,10 +128,8 @@ def write_files(connection: Connection, camera_id: int, files: Sequence[CameraFi
 
 
 def forget_files(connection: Connection, camera_id: int, paths: Collection[str]) -> None:
-    listed, own = list(paths), delete(camera_files).where(camera_files.c.camera_id == camera_id)
-    for first in range(0, len(listed), _PATHS_A_STATEMENT):
-        some = listed[first : first + _PATHS_A_STATEMENT]
-        connection.execute(own.where(camera_files.c.path.in_(some)))
+    for some in _among(paths):
+        connection.execute(delete(camera_files).where(camera_files.c.camera_id == camera_id, some))
 
 
 def refusals(connection: Connection, camera_id: int) -> dict[str, str]:

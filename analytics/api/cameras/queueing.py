@@ -44,26 +44,24 @@ _RUN_S = 3600  # files that start in one such stretch make one run
 
 def queue_new_files(database: Database, camera: CameraFacts, *, most: int = FILES_AT_ONCE) -> int:
     """Returns how many files were looked at. The caller holds the camera's lock."""
-    with database.reading() as connection:
-        known = {file.path: file for file in cameras.read_files(connection, camera.id)}
-    new = _new_files(database, camera, known)
+    new = _new_files(database, camera)
     taken, waiting = new[:most], len(new[most:])
     if taken:
-        _Intake(database, camera, known).queue(taken)
+        _Intake(database, camera).queue(taken)
     if waiting != camera.waiting_files:
         with database.writing() as connection:
             cameras.update_camera(connection, camera.id, waiting_files=waiting)
     return len(taken)
 
 
-def _new_files(
-    database: Database, camera: CameraFacts, known: dict[str, CameraFile]
-) -> list[CameraFile]:
+def _new_files(database: Database, camera: CameraFacts) -> list[CameraFile]:
     """The oldest first."""
     if camera.folder and not camera.folder.is_dir():
         raise InputError(f"{camera.folder} is not there. Check that its disk is mounted.")
-    new = []
-    for path in videos_below(camera.folder or recorded_folder(database, camera)):
+    paths, new = list(videos_below(camera.folder or recorded_folder(database, camera))), []
+    with database.reading() as connection:  # and not the years of files that are gone
+        known = {f.path: f for f in cameras.files_at(connection, camera.id, list(map(str, paths)))}
+    for path in paths:
         with suppress(FileNotFoundError):  # the recorder has just deleted it
             status, before = path.stat(), known.get(str(path))
             file = CameraFile(str(path), status.st_size, status.st_mtime_ns)
@@ -76,10 +74,8 @@ def _new_files(
 
 
 class _Intake:
-    def __init__(
-        self, database: Database, camera: CameraFacts, known: dict[str, CameraFile]
-    ) -> None:
-        self._database, self._camera, self._known = database, camera, known
+    def __init__(self, database: Database, camera: CameraFacts) -> None:
+        self._database, self._camera = database, camera
         self._zone = ZoneInfo(camera.time_zone or "UTC")
         with database.reading() as connection:
             text = cameras.scene_at(connection, camera.id, time.time()).scene
@@ -88,9 +84,13 @@ class _Intake:
 
     def queue(self, files: Sequence[CameraFile]) -> None:
         detector, new = detectors.choose("auto"), {file.path for file in files}
-        line = [file for file in self._known.values() if not (file.refusal or file.path in new)]
-        line.sort(key=_start_s)
-        for file in sorted(self._timed(files), key=_start_s):
+        if not (timed := sorted(self._timed(files), key=_start_s)):
+            return
+        around_s = timed[0].start_s - SURVEYED_S, max(file.end_s for file in timed) + SURVEYED_S
+        with self._database.reading() as connection:
+            near = cameras.read_files(connection, self._camera.id, *around_s)
+        line = sorted((f for f in near if not (f.refusal or f.path in new)), key=_start_s)
+        for file in timed:
             self._insert(line, file)
         first = 0
         for hour, group in groupby(line, lambda f: f.start_s // _RUN_S if f.path in new else None):
