@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import pyarrow as pa
 import streamlit as st
 import typer
 from starlette.middleware import Middleware
@@ -65,6 +66,7 @@ def _arguments(host: str) -> dict[str, Any]:
 @asynccontextmanager
 async def _with_worker(_app: st.App) -> AsyncIterator[None]:
     with precompiling(shared.workspace()), shared.workspace().worker():
+        pa.array([])  # its first array loads pandas, for which no page should have to wait
         _announce(st.get_option("server.address"), st.get_option("server.port"))
         yield
 
