@@ -53,7 +53,8 @@ def _against_before(filtered: FilteredStudy) -> Iterator[str]:
     whole = next(iter(ranking([filtered.selection]).records()), {})
     if isinstance(change := whole.get("change_percent"), float):
         when = "the week before" if series.lag_days == 7 else f"{series.lag_days} days before"
-        yield f"That is {abs(change):.0f}% {'fewer' if change < 0 else 'more'} than {when}."
+        than = f"{abs(change):.0f}% {'fewer' if change < 0 else 'more'} than"
+        yield f"That is {than if round(change) else 'much the same as'} {when}."
     if isinstance(conversion := whole.get("conversion_percent"), float):
         yield f"There were {conversion:.0f} receipts for every 100 parties."
 
