@@ -38,6 +38,7 @@ def test_from_the_cameras_page_to_a_week(page, workspace, tmp_path):
         harness.visit(page, f"{app.url}/period?camera=door&topic=Export")
         with page.expect_download() as download:
             harness.press(page, "PDF")
+        expect(page.get_by_role("button", name="MOT")).to_be_visible()
         assert "24 entries" in PdfReader(download.value.path()).pages[0].extract_text()
 
         harness.visit(page, f"{app.url}/cameras?view=Sites")

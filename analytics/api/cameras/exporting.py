@@ -1,5 +1,6 @@
 """What exports need of a period, in the forms that they have for a run."""
 
+import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,8 +16,10 @@ from analytics.api.plans import plan_jpeg
 from analytics.export.dataset import Dataset
 from analytics.export.document import Letterhead
 from analytics.export.scenery import Scenery
+from analytics.measures.series.floor import Floor
 from analytics.model.errors import InputError
 from analytics.model.run import SourceFile
+from analytics.model.scene import Scene
 from analytics.model.tracks import Samples, Tracks
 from analytics.render.footage import Footage
 from analytics.storage import parts
@@ -38,7 +41,7 @@ def scenery_of(period: Period, *, blur: bool = True) -> Scenery:
     footage = Footage(
         recording=None,
         sharp_empty_scene=period.outline.backdrop(),
-        scene=floor.scene,
+        scene=_labelled(floor),
         read_samples=lambda *_: _NO_SAMPLES,
         captions={},
         write_time=str,
@@ -46,6 +49,14 @@ def scenery_of(period: Period, *, blur: bool = True) -> Scenery:
     )
     plan = floor.scene.plan and plan_jpeg(period.workspace.database, floor.scene.plan.picture)
     return Scenery(footage, _NO_SAMPLES, plan or None, is_of_run=False, is_plan=bool(floor.plan))
+
+
+def _labelled(floor: Floor) -> Scene:
+    """Without the cameras' names on its zones, which would cover much of a site's picture."""
+    scene = floor.scene
+    prefix = re.compile(f"^({'|'.join(re.escape(floor.prefix(view)) for view in floor.views)})")
+    zones = tuple(replace(zone, name=prefix.sub("", zone.name)) for zone in scene.zones)
+    return replace(scene, zones=zones)
 
 
 @dataclass(frozen=True)

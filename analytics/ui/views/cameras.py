@@ -153,11 +153,12 @@ def _site_card(site: Site, facts: SiteFacts) -> None:
         order = st.selectbox(
             "Date order", get_args(DateOrder), index=None, placeholder="As the file shows"
         )
+        replace = st.checkbox("Replace those that are stored for the same time")
         if st.form_submit_button("Add the receipts"):
             with _saving():
                 if not file:
                     raise InputError("Choose the file of receipts first.")
-                found, new = site.add_receipts(file.getvalue(), date_order=order)
+                found, new = site.add_receipts(file.getvalue(), date_order=order, replace=replace)
                 st.success(f"Receipts: {found:,}, of which {new:,} new.")
 
 

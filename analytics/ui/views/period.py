@@ -10,11 +10,11 @@ from analytics.api import Camera, Period, ReportOptions, Site, exports
 from analytics.api.cameras.exporting import scenery_of
 from analytics.api.cameras.period import LONGEST_DAYS
 from analytics.export.document import Illustration
-from analytics.measures.reports import Report
+from analytics.geometry.georeference import is_georeferenced
+from analytics.measures.reports import REPORTS, Report
 from analytics.measures.selection import Selection
 from analytics.measures.series.over_time import CHANGE, CONVERSION, headlines
 from analytics.measures.trust.verdict import WITHHELD
-from analytics.model.study import Study
 from analytics.model.table import Figure
 from analytics.model.trust import Verdict
 from analytics.render.chart_data import FilteredStudy
@@ -51,21 +51,21 @@ def show() -> None:
         if not (days := parts.choose_days(last - timedelta(6), last)):
             return
         if (period := source.period(*days)).has_footage:
-            options = choose_filters(_quickest_study(period), with_period=False)
+            options = choose_filters(study_of(_quickest(period)), with_period=False)
     if period.has_footage:
         _show_figures(period, options)
     else:
         parts.empty_state("No footage of these days", f"The latest is of {last:%d %B %Y}.")
 
 
-def _quickest_study(period: Period) -> Study:
+def _quickest(period: Period) -> Period:
     """For its scene."""
-    return study_of(period.digested if period.is_long else period)
+    return period.digested if period.is_long else period
 
 
 def _show_figures(period: Period, options: ReportOptions) -> None:
     (_show_totals if period.is_long else _show_summary)(period, options)
-    topics = topics_for(_quickest_study(period).scene, over_time=True)
+    topics = topics_for(study_of(_quickest(period)).scene, over_time=True)
     titles = [*topics, "Export"]
     for tab, title in zip(st.tabs(titles, key="topic", bind="query-params"), titles, strict=True):
         if tab.open:
@@ -159,9 +159,14 @@ def _heatmaps(period: Period, options: ReportOptions) -> list[Illustration]:
 
 def _show_downloads(period: Period, options: ReportOptions) -> None:
     stem = f"{period.name} from {period.local(period.start_s):%Y-%m-%d}"
+    floor = _quickest(period).outline.floor
+    scene, views = floor.scene, floor.views
+    documents = _DOCUMENTS | ({"zip": "Violations"} if REPORTS["violations"].suits(scene) else {})
+    data = _DATA | ({"mot": "MOT"} if len(period.cameras) == 1 else {})
+    data |= {"geojson": "GeoJSON"} if len(views) == 1 and is_georeferenced(scene) else {}
     for title, meaning, formats in (
-        ("The report", "Of these days, with the filters above.", _DOCUMENTS),
-        ("The data", "Every track of these days, in metric units.", _DATA),
+        ("The report", "Of these days, with the filters above.", documents),
+        ("The data", "Every track of these days, in metric units.", data),
     ):
         st.subheader(title, anchor=False)
         st.caption(meaning)
@@ -170,7 +175,7 @@ def _show_downloads(period: Period, options: ReportOptions) -> None:
                 st.download_button(
                     label,
                     functools.partial(_file, period, suffix, options),
-                    file_name(stem, suffix),
+                    file_name(stem, "txt" if suffix == "mot" else suffix),
                     on_click="ignore",
                     type="primary" if suffix == "pdf" else "secondary",
                     icon=":material/download:",
@@ -181,6 +186,8 @@ def _file(period: Period, suffix: str, options: ReportOptions) -> bytes:
     file = io.BytesIO()
     if suffix in _DOCUMENTS:
         exports.export_study(period, suffix, file, options)
+    elif suffix == "zip":
+        exports.export_violations(period, file, options)
     else:
         exports.export_data(period, suffix, file)
     return file.getvalue()
