@@ -10,14 +10,16 @@ The installed detector is used.
 import argparse
 import tempfile
 from dataclasses import replace
+from fractions import Fraction
+from itertools import cycle
 from pathlib import Path
 
 import av
+from av.video.frame import PictureType
 
 from analytics.api import Workspace, detectors
 from analytics.model.scene import Line
 from analytics.parsing.scene.file import read_scene
-from benchmarks.clips import looped
 from benchmarks.reference import clip_folder, clip_video
 from tests.cameras.sources import arrive, cut_up
 
@@ -27,20 +29,23 @@ FILE_S, FILE_COUNT = 120, 3
 
 
 def write_files(clip, scene, folder):
-    with av.open(clip_video(clip)) as source, av.open(folder / "once.mp4", "w") as output:
-        video, options = source.streams.video[0], {"bf": "0", "g": "50", "preset": "veryfast"}
+    """Encoded afresh, so that each play has other keyframes, as a recorder's footage has."""
+    with av.open(clip_video(clip)) as source:
+        video = source.streams.video[0]
         rate_hz = round(scene.frame_rate_hz or video.average_rate)
+        frames = [frame.reformat(format="yuv420p") for frame in source.decode(video)]
+    width, height, step = frames[0].width, frames[0].height, Fraction(1, rate_hz)
+    with av.open(folder / "long.mp4", "w") as output:
+        options = {"g": str(2 * rate_hz), "preset": "ultrafast"}
         stream = output.add_stream("libx264", rate_hz, options)
-        stream.width, stream.height = width, height = video.width, video.height
-        for frame in source.decode(video):
-            output.mux(
-                stream.encode(av.VideoFrame.from_ndarray(frame.to_ndarray(format="bgr24"), "bgr24"))
-            )
+        stream.width, stream.height = width, height
+        for number, frame in zip(range(FILE_COUNT * FILE_S * rate_hz), cycle(frames), strict=False):
+            frame.pts, frame.time_base, frame.pict_type = number, step, PictureType.NONE
+            output.mux(stream.encode(frame))
         output.mux(stream.encode())
-    long = looped(folder / "once.mp4", folder / "long.mp4", duration_s=FILE_COUNT * FILE_S)
-    middle = Line("middle", ((width / 2, 0), (width / 2, height)))
-    return cut_up(long, folder, FILE_S), replace(
-        scene, lines=scene.lines or (middle,), frame_rate_hz=None
+    lines = scene.lines or (Line("middle", ((width / 2, 0), (width / 2, height))),)
+    return cut_up(folder / "long.mp4", folder, FILE_S), replace(
+        scene, lines=lines, frame_rate_hz=None
     )
 
 

@@ -4,7 +4,8 @@ python -m benchmarks.streams [--rounds N] [--file-s S]
 
 Each stream is the sample shop at 1280×720, over and over. The installed detector is used. A round
 is one file of each camera. The lag is the age of the oldest moment that is not in the figures yet.
-With shorter files than the usual 240 s, the footage that runs share shrinks in proportion.
+With shorter files than the usual 240 s, the footage that runs share shrinks in proportion. They
+show the memory over many runs, but overstate the cores, because each run has to start.
 """
 
 import argparse

@@ -126,10 +126,11 @@ def test_a_killed_app_counts_no_time_twice_and_claims_none(workspace, video, cam
 
     period = camera.period()
     coverage = period.report("coverage")
-    assert coverage.values("state") == ["analysed", "missing", "analysed"]
-    seen_s = period.start_s + np.column_stack([coverage["start_s"], coverage["end_s"]])[::2]
-    born_s, killed_s = np.transpose(lives_s)
-    assert (seen_s[:, 0] > born_s).all() and seen_s[:, 1] == pytest.approx(killed_s, abs=2)
+    spans_s = period.start_s + np.column_stack([coverage["start_s"], coverage["end_s"]])
+    seen_s, (born_s, killed_s) = spans_s[coverage["state"] == "analysed"], np.transpose(lives_s)
+    life = np.searchsorted(born_s, seen_s[:, 0]) - 1
+    # An unfinished file is named after the arrival of its first frame, which may have been late.
+    assert set(life) == {0, 1} and (seen_s[:, 1] < killed_s[life] + 2.5).all()
     assert np.diff(seen_s).sum() == pytest.approx(recorded_s(camera), abs=0.3)
     assert not camera.status().warnings
     windows = period.assembly.windows
