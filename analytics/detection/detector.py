@@ -19,7 +19,7 @@ _CLASS_OF_COLUMN = [CLASSES.index(name) for name in layouts.COCO_INDEX]
 # A van is reported as both a car and a truck, so these suppress one another. A rider does not
 # suppress the bicycle.
 _RIVALS = {"bus": "car", "truck": "car", "motorcycle": "bicycle"}
-_GROUP_OF_COLUMN = np.array([CLASSES.index(_RIVALS.get(n, n)) for n in layouts.COCO_INDEX])
+_GROUP_OF_CLASS = np.array([CLASSES.index(_RIVALS.get(name, name)) for name in CLASSES])
 
 _PADDING_GREY = 114  # what both families were trained with
 _OPEN_SIDE = 640  # for a file that leaves its input size open
@@ -94,15 +94,16 @@ class Detector:
             zoom = min(width / region_px.width, height / region_px.height)
         used = Size(max(round(region_px.width * zoom), 1), max(round(region_px.height * zoom), 1))
         centred, scores = self._run(picture.window(region_px, used), min_score)
-        boxes, scores = _best_boxes(centred, scores, min_score)
+        boxes = np.tile(centred[:, :2], 2) + np.hstack([-centred[:, 2:], centred[:, 2:]]) / 2
         boxes = boxes.clip(0, np.tile(used, 2))
-        shown = (boxes[:, 2:] > boxes[:, :2]).all(axis=1)
+        shown = (boxes[:, 2:] > boxes[:, :2]).all(axis=1) & (scores.max(axis=1) >= min_score)
         boxes, scores = boxes[shown], scores[shown]
         pixel_px = region_px.width / used.width, region_px.height / used.height
         chances = np.zeros((len(scores), len(CLASSES)))
         chances[:, _CLASS_OF_COLUMN] = scores / scores.sum(axis=1, keepdims=True)
         boxes_px = boxes * np.tile(pixel_px, 2) + np.tile(region_px[:2], 2)
-        return Detections(boxes_px, scores.max(axis=1), chances)
+        best = best_of(boxes_px, scores.max(axis=1), chances)
+        return Detections(boxes_px[best], scores.max(axis=1)[best], chances[best])
 
     def _run(self, bgr: Image, min_score: float) -> tuple[Floats, Floats]:
         """Padding costs as much as picture, so there is only as much as the model insists on."""
@@ -139,14 +140,11 @@ def _checked_layout(outputs: list[Floats], size: Size, name: str) -> layouts.Lay
     return layout
 
 
-def _best_boxes(centred: Floats, scores: Floats, min_score: float) -> tuple[Floats, Floats]:
-    """Corners and class scores of the boxes that survive non-maximum suppression."""
-    sure = scores.max(axis=1) >= min_score
-    sides, scores = centred[sure, 2:], scores[sure]
-    corner = centred[sure, :2] - sides / 2
-    rectangles, groups = np.hstack([corner, sides]), _GROUP_OF_COLUMN[scores.argmax(axis=1)]
+def best_of(boxes: Floats, scores: Floats, chances: Floats) -> Ints:
+    """The indices that survive non-maximum suppression, best first."""
+    rectangles = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2]])
+    groups = _GROUP_OF_CLASS[chances.argmax(axis=1)]
     best = cv2.dnn.NMSBoxesBatched(
-        rectangles.tolist(), scores.max(axis=1).tolist(), groups.tolist(), 0.0, _MAX_OVERLAP
+        rectangles.tolist(), scores.tolist(), groups.tolist(), 0.0, _MAX_OVERLAP
     )
-    kept = np.asarray(best, int)
-    return np.hstack([corner, corner + sides])[kept], scores[kept]
+    return np.asarray(best, int)

@@ -2,9 +2,11 @@
 
 from analytics.detection.change import Change
 from analytics.detection.detector import Detector
+from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline.survey import Survey
+from analytics.tracking.observation import Search
 from analytics.tracking.observing.lamps import LampPairs
 from analytics.tracking.observing.sizes import SizeLearner
 from analytics.tracking.observing.spotter import Spotter
@@ -28,7 +30,7 @@ class TrackingPass:
         size, masks = survey.working_size, list(survey.sample_masks)
         sizes = SizeLearner(PRIORS[settings.kind], size, masks, survey.extent_from_above_px)
         self.tracker = Tracker(settings, sizes, self.changes)
-        self._spotter = detector and Spotter(detector, settings.kind, sizes)
+        self._spotter = detector and Spotter(detector, settings.kind, sizes, size)
         self._lamps = LampPairs(size) if settings.kind == "traffic" else None
         self.ended: list[Track] = []  # in the latest step
 
@@ -38,15 +40,16 @@ class TrackingPass:
             self.ended = tracker.finish()
             return change
         glossy = change.mask if self.changes.lighting == "glossy" else None
-        recognised = self._spotter.look(frame, tracker.tracks, glossy) if self._spotter else None
-        if recognised and self._kind == "traffic":
+        found, regions = (
+            self._spotter.search(frame, tracker.tracks, glossy) if self._spotter else ([], [])
+        )
+        if self._kind == "traffic":
             # A parked car, or a roof that it takes for a bus, would hide whatever passes there.
-            recognised = [
-                s for s in recognised if self.changes.changed_share(s.box) > _LEAST_CHANGE
-            ]
-        if self._lamps and self.changes.is_night:
-            recognised = recognised or []
-            recognised += self._lamps.besides(recognised, self.changes)
+            found = [s for s in found if self.changes.changed_share(s.box) > _LEAST_CHANGE]
         working = WorkingFrame(frame.time_s, frame.yuv, change.mask, change.warp)
-        self.ended = tracker.step(working, recognised)
+        if self._lamps and self.changes.is_night:
+            found += self._lamps.besides(found, self.changes)
+            if not self._spotter:
+                regions = [Box(0, 0, *working.size_px)]
+        self.ended = tracker.step(working, Search(found, regions))
         return change

@@ -8,8 +8,9 @@ import numpy as np
 
 from analytics.model.box import Box
 from analytics.model.tracks import Flag, Source
-from analytics.tracking.boxes import area, share_inside
+from analytics.tracking.boxes import area, clipped, share_inside
 from analytics.tracking.motion import BoxFilter
+from analytics.tracking.observation import Search
 from analytics.tracking.observing.locator import Locator
 from analytics.tracking.priors import Prior
 from analytics.tracking.size_model import SizeModel
@@ -24,7 +25,7 @@ _PROVEN_S = 0.6  # by then a track's velocity and looks are known
 class _Moment(NamedTuple):
     frame: WorkingFrame
     boxes: dict[Track, Box]  # of the seen tracks
-    looked: bool  # the detector did
+    search: Search
 
 
 class History:
@@ -34,12 +35,12 @@ class History:
         self._waiting: list[Track] = []
 
     def add(
-        self, frame: WorkingFrame, tracks: list[Track], sizes: SizeModel | None, *, looked: bool
+        self, frame: WorkingFrame, tracks: list[Track], sizes: SizeModel | None, search: Search
     ) -> None:
         """Remember this frame, and extend the tracks that have just proved themselves."""
         moments, time_s = self._moments, frame.time_s
         moments.append(
-            _Moment(frame, {track: track.box for track in tracks if track.is_seen}, looked)
+            _Moment(frame, {track: track.box for track in tracks if track.is_seen}, search)
         )
         while time_s - moments[0].frame.time_s > _MEMORY_S:
             moments.popleft()
@@ -54,7 +55,7 @@ class History:
         ghost = self._at_birth(track)
         time_s = seen_s = first.time_s
         seen_at = complex(*first.box.centre)
-        for frame, boxes, looked in reversed(self._moments):
+        for frame, boxes, search in reversed(self._moments):
             if frame.time_s >= time_s:
                 continue
             ghost.predict(frame.time_s - time_s, self._prior, sizes)
@@ -81,7 +82,7 @@ class History:
                     Flag.MERGED,
                     ghost.source,
                     first.looks,
-                    0.0 if looked else nan,
+                    0.0 if search.covers(clipped(ghost.box, frame.size_px)) else nan,
                 )
             )
         return steps

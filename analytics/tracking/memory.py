@@ -6,8 +6,8 @@ import numpy as np
 
 from analytics.detection.change import ChangeDetector
 from analytics.model.tracks import Source
-from analytics.tracking.boxes import area, as_array
-from analytics.tracking.observation import Observation
+from analytics.tracking.boxes import area, as_array, clipped
+from analytics.tracking.observation import Observation, Search
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.foreground import Foreground
 from analytics.tracking.track import State, Track
@@ -23,9 +23,10 @@ def remember(
     tracks: list[Track],
     foreground: Foreground,
     scene: ChangeDetector,
-    verdicts: dict[Track, Observation] | None,
+    verdicts: dict[Track, Observation],
+    search: Search,
 ) -> None:
-    """`verdicts` are the detector's or the lamps', and None if nobody looked."""
+    """`verdicts` are the detector's or the lamps'."""
     if not tracks:
         return
     frame, sizes = foreground.frame, foreground.sizes
@@ -48,7 +49,8 @@ def remember(
         looks[silhouette.BULK] = area(box) / area(usual)
         track.cells[:] = own
         missed = Observation(box, (), Source.DETECTOR, score=0.0)
-        track.record(frame, looks, None if verdicts is None else verdicts.get(track, missed))
+        searched = search.covers(clipped(box, frame.size_px))
+        track.record(frame, looks, verdicts.get(track, missed if searched else None))
 
 
 def _rate(track: Track, time_s: float) -> float:

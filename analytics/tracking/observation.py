@@ -6,6 +6,9 @@ from typing import NamedTuple
 from analytics.model.arrays import Floats
 from analytics.model.box import Box
 from analytics.model.tracks import Source
+from analytics.tracking.boxes import share_inside
+
+_COVERED = 0.95
 
 
 class Observation(NamedTuple):
@@ -16,6 +19,16 @@ class Observation(NamedTuple):
     chances: Floats | None = None  # of each of CLASSES
     rigid: bool = False  # it gives a place, and took its size from the track
     feet_hidden: bool = False  # its bottom was placed from the head
+
+
+class Search(NamedTuple):
+    """What the detector and the lamps found in one frame, and where they were looked for."""
+
+    found: list[Observation]
+    regions: list[Box]
+
+    def covers(self, box: Box) -> bool:
+        return any(share_inside(box, region) > _COVERED for region in self.regions)
 
 
 def edge_sd(box: Box, share: float) -> list[float]:

@@ -51,6 +51,7 @@ class Track:
         self.state, self.source = State.ALONE, source
         self.born_s = self.seen_s = self.alone_s = self.moved_s = time_s
         self.recognised_s = -inf  # when a source that knows whole objects last saw it
+        self.searched_s, self.searches = -inf, 0  # when the detector last looked, and how often
         self.feet_hidden = False
         self.stature = 1.0  # its height over the usual one
         self._resting_at = complex(*motion.box.centre)
@@ -135,6 +136,8 @@ class Track:
                 self._resting_at, self.moved_s = here, time_s
         if self.state is State.ALONE:
             self.alone_s = time_s
+        if verdict and verdict.source is Source.DETECTOR:
+            self.searched_s, self.searches = time_s, self.searches + 1
         flags = 0 if self.state is State.ALONE else int(Flag.MERGED)
         flags += int(Flag.FEET_HIDDEN) * self.feet_hidden
         score, chances = (verdict.score, verdict.chances) if verdict else (nan, None)

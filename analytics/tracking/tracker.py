@@ -10,7 +10,7 @@ from analytics.tracking.backwards import History
 from analytics.tracking.boxes import area, overlap, share_inside
 from analytics.tracking.feedback import Feedback
 from analytics.tracking.memory import remember
-from analytics.tracking.observation import Observation, sighting
+from analytics.tracking.observation import Observation, Search, sighting
 from analytics.tracking.observing.feet import with_hidden_feet
 from analytics.tracking.observing.foreground import Foreground
 from analytics.tracking.observing.locator import Locator
@@ -37,26 +37,23 @@ class Tracker:
         self._last: WorkingFrame | None = None
         self.tracks: list[Track] = []  # front first
 
-    def step(self, frame: WorkingFrame, recognised: list[Observation] | None) -> list[Track]:
-        """Advance to `frame`, and let the background learn it. Returns the tracks that ended.
-
-        `recognised` are whole objects, from the detector or from lamps; None if nobody looked.
-        """
+    def step(self, frame: WorkingFrame, search: Search) -> list[Track]:
+        """Advance to `frame`, and let the background learn it. Returns the tracks that ended."""
         last, self._last = self._last or frame, frame
         ended = self.finish() if frame.time_s - last.time_s > _LONGEST_STEP_S else []
         self._sizes = self._learner.model_after(frame)
         self._predict(frame, last)
-        verdicts = None if recognised is None else self._recognise(frame, recognised)
+        verdicts = self._recognise(frame, search.found)
         foreground = Foreground(frame, self._prior, self._sizes)
         fits = self._locator.locate(self.tracks, frame)
         parts = foreground.share_out(fits)
         ended += self._end(pieces_among(parts, foreground))
         self._outline(foreground, {t: fits[t] for t in self.tracks if t in fits}, parts)
         self._admit(foreground)
-        remember(self.tracks, foreground, self._scene, verdicts)
+        remember(self.tracks, foreground, self._scene, verdicts, search)
         ended += self._end(self._feedback.absorb_scenery(self.tracks, frame.time_s))
         ended += self._end([track for track in self.tracks if track.is_lost(frame, self._prior)])
-        self._history.add(frame, self.tracks, self._sizes, looked=verdicts is not None)
+        self._history.add(frame, self.tracks, self._sizes, search)
         self._feedback.teach(self.tracks, frame.time_s, self._sizes)
         return ended
 

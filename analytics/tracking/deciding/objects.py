@@ -40,6 +40,8 @@ def _while_present(tracklet: Tracklet, prior: Prior) -> Tracklet:
     """Without the ends at which it had slipped off its object, onto the empty scene."""
     evidence = tracklet.evidence
     present = evidence["stir"] > _STIRRING if prior.alike else evidence["fill"] > _LEAST_FILL
+    if not prior.alike:  # in dense traffic, none of a box may be clear of its neighbours
+        present |= tracklet.is_detected
     # A passer-by stirs a mannequin's box for a moment.
     window = np.ones(min(_PRESENCE_SAMPLES, len(present)))
     lasting = np.convolve(present, window, "same") > _PRESENT_SHARE * len(window)
@@ -67,12 +69,16 @@ def _dashes_by(tracklet: Tracklet) -> bool:
     )
 
 
+def _is_surely_detected(tracklet: Tracklet) -> bool:
+    scores = tracklet.evidence["score"].astype(float)
+    return bool(tracklet.is_detected.sum() >= 3 and np.nanmean(scores) > _SURE_DETECTION)
+
+
 def _is_person(tracklet: Tracklet) -> bool:
     evidence = tracklet.evidence
     if np.percentile(evidence["bulk"], 75) < _SLIGHTEST:
         return False
-    scores = evidence["score"].astype(float)
-    if np.sum(scores > 0) >= 3 and np.nanmean(scores) > _SURE_DETECTION:
+    if _is_surely_detected(tracklet):
         return True
     recurrence = evidence["recurrence"].mean(dtype=float)
     if _stands(tracklet):
@@ -81,6 +87,8 @@ def _is_person(tracklet: Tracklet) -> bool:
 
 
 def _is_road_user(tracklet: Tracklet) -> bool:
+    if tracklet.travel > _DASH and _is_surely_detected(tracklet):
+        return True
     if tracklet.mean("fill") < _LEAST_FILL or tracklet.travel < _LEAST_TRAVEL:
         return False
     return _steady_travel(tracklet) > _LEAST_TRAVEL and not _flutters(tracklet)

@@ -17,6 +17,7 @@ from analytics.tracking.scale import Scale
 from analytics.tracking.track import Step
 
 _LEAST_STEPS = 2
+_GUESS = 0.3
 _CUT_FLAGS = [Flag.CUT_LEFT, Flag.CUT_TOP, Flag.CUT_RIGHT, Flag.CUT_BOTTOM]
 
 # A row for each sample. All before the colours is as `silhouette.describe` gives it.
@@ -63,6 +64,11 @@ class Tracklet:
     def is_clear(self) -> Bools:
         """Where it was alone, and wholly in the picture."""
         return np.asarray(self.samples.flags & (CUT | Flag.MERGED) == 0)
+
+    @cached_property
+    def is_detected(self) -> Bools:
+        """Where the detector saw it, with a score that is more than a guess."""
+        return np.asarray(self.evidence["chances"].any(axis=1) & (self.evidence["score"] > _GUESS))
 
     @cached_property
     def clarity(self) -> Floats:

@@ -21,6 +21,8 @@ _SILHOUETTE_SD = 0.04  # of the extent, in full view
 _AGREEMENT = 0.5  # the overlap at which a silhouette bears an appearance tracker out
 _CLEAR, _CROWDED, _BURIED = 0.15, 0.3, 0.7  # shares of a silhouette that others lie on
 _SURE_SCORE = 0.7
+# Of the extent. Searched for any further off, an unseen track would settle on another object.
+_UNSEEN_SD = 0.15
 
 
 class Locator:
@@ -59,6 +61,8 @@ class Locator:
                 continue
             sd_x, sd_y = track.motion.centre_sd
             slack = 0.03 * track.extent
+            if not track.is_seen:
+                sd_x, sd_y = (min(sd, _UNSEEN_SD * track.extent) for sd in (sd_x, sd_y))
             priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
             seen = self._carrier.locate(track, frame) if self._carrier and doubtful else None

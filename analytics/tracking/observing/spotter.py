@@ -1,30 +1,26 @@
-"""The detector's part: when it looks, at what scale, and what its boxes mean."""
-
-from math import inf, prod
+"""Runs the detector where the schedule says, and turns its boxes into observations."""
 
 import numpy as np
 
-from analytics.detection.detector import Detector
+from analytics.detection.detector import Detector, best_of
 from analytics.model.arrays import Bools, Floats, Image
 from analytics.model.box import Box, Size
 from analytics.model.frame import Frame
 from analytics.model.settings import Kind
 from analytics.model.tracks import CLASSES, Source
 from analytics.tracking.boxes import as_array, extents, shared_areas, sizes
-from analytics.tracking.observation import Observation
-from analytics.tracking.observing.blobs import all_cut_edges, uncut_sd
+from analytics.tracking.observation import Observation, Search
+from analytics.tracking.observing.blobs import all_cut_edges, cut_edges, uncut_sd
+from analytics.tracking.observing.crops import Crop
 from analytics.tracking.observing.feet import feet_above_reflection
+from analytics.tracking.observing.schedule import Schedule
 from analytics.tracking.observing.sizes import SizeLearner
 from analytics.tracking.scale import Scale
 from analytics.tracking.size_model import SizeModel
-from analytics.tracking.track import State, Track
-from analytics.video.resample import whole
+from analytics.tracking.track import Track
 
 _LEAST_SCORE, _SPECIMEN_SCORE = 0.15, 0.5
-# It takes turns at two scales: each finds what the other misses, and their mistakes differ.
-_INPUT_PIXELS = 640 * 480, 880 * 660
-# Between looks: with nobody in view, at one who rests, and at one who has a blob to themselves.
-_EMPTY_S, _AT_REST_S, _ALONE_S = 2.0, 0.65, 0.3
+_CROP_RIM_PX = 4  # of the network's: a box that ends this near a crop's edge goes on beyond it
 _EDGE_SD = 0.03  # of the side, at a score of 1
 _SIZE_GATE, _TALLEST = 0.5, 1.3  # against the usual person: the logarithm of extent, and height
 _PERSON = CLASSES.index("person")
@@ -32,31 +28,25 @@ _TWO_WHEELED = [CLASSES.index("bicycle"), CLASSES.index("motorcycle")]
 
 
 class Spotter:
-    def __init__(self, detector: Detector, kind: Kind, sizes: SizeLearner) -> None:
-        self._detector, self._kind, self._sizes = detector, kind, sizes
-        self._looked_s = -inf
-        self._looks = 0
+    def __init__(self, detector: Detector, kind: Kind, sizes: SizeLearner, picture: Size) -> None:
+        self._detector, self._kind, self._sizes, self._picture = detector, kind, sizes, picture
+        self._schedule = Schedule(kind, picture, may_crop=detector.takes_any_size)
 
-    def look(
-        self, frame: Frame, tracks: list[Track], glossy: Image | None
-    ) -> list[Observation] | None:
-        """None if it is not time to look. `glossy` is the mask, where the floor reflects."""
-        if frame.time_s - self._looked_s < min(
-            (_patience_s(t, frame.time_s) for t in tracks), default=_EMPTY_S
-        ):
-            return None
-        self._looked_s = frame.time_s
-        self._looks += 1
-        zoom = (_INPUT_PIXELS[self._looks % 2] / prod(frame.size_px)) ** 0.5
-        picture = Size(*frame.yuv.shape[:0:-1])
-        found = self._detector.detect(frame, whole(frame.size_px), zoom, _LEAST_SCORE)
-        boxes, scores, chances = (
-            Scale.between(frame.size_px, picture).all_to_working(found.box_px),
-            found.score.copy(),
-            found.chances.copy(),
+    def search(self, frame: Frame, tracks: list[Track], glossy: Image | None) -> Search:
+        """`glossy` is the mask, where the floor reflects."""
+        picture, crops = (
+            self._picture,
+            self._schedule.crops(frame.time_s, tracks, self._sizes.model()),
         )
+        if not crops:
+            return Search([], [])
+        found = [self._detect(frame, crop) for crop in crops]
+        boxes, scores, chances = (np.concatenate(column) for column in zip(*found, strict=True))
+        if len(crops) > 1:
+            best = best_of(boxes, scores, chances)
+            boxes, scores, chances = boxes[best], scores[best], chances[best]
         if self._kind == "retail":
-            wanted = found.class_index == _PERSON
+            wanted = chances.argmax(axis=1) == _PERSON
             if model := self._sizes.model():
                 wanted &= _are_one_person(boxes, scores, model, picture)
         else:
@@ -79,7 +69,17 @@ class Spotter:
             box = Box(*edges)
             sd = uncut_sd(box, _EDGE_SD / score, picture)
             seen.append(Observation(box, sd, Source.DETECTOR, score, own))
-        return seen
+        return Search(seen, [crop.box for crop in crops])
+
+    def _detect(self, frame: Frame, crop: Crop) -> tuple[Floats, Floats, Floats]:
+        """Boxes in working pixels, scores and chances, without what the crop cuts."""
+        scale = Scale.between(frame.size_px, self._picture)
+        region_px = Box(*scale.all_to_source(np.array(crop.box)).tolist())
+        found = self._detector.detect(frame, region_px, crop.zoom / scale.x, _LEAST_SCORE)
+        boxes = scale.all_to_working(found.box_px)
+        at_rim = np.abs(boxes - crop.box) * crop.zoom < _CROP_RIM_PX
+        whole = ~at_rim[:, np.logical_not(cut_edges(crop.box, self._picture))].any(axis=1)
+        return boxes[whole], found.score[whole], found.chances[whole]
 
 
 def _are_one_person(boxes: Floats, scores: Floats, model: SizeModel, picture: Size) -> Bools:
@@ -90,13 +90,6 @@ def _are_one_person(boxes: Floats, scores: Floats, model: SizeModel, picture: Si
     # One who stands behind another may share a box with them.
     tall = sizes(boxes)[:, 1] > _TALLEST * sizes(usual)[:, 1]
     return np.asarray(~tall | all_cut_edges(boxes, picture)[:, 3])
-
-
-def _patience_s(track: Track, time_s: float) -> float:
-    """How long a track can go without a look."""
-    if time_s - track.moved_s > 3:
-        return _AT_REST_S
-    return _ALONE_S if track.state is State.ALONE else 0.0
 
 
 def _seat_riders(boxes: Floats, scores: Floats, chances: Floats) -> Bools:
