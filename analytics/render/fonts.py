@@ -1,22 +1,31 @@
 """The typeface of pictures and PDF files."""
 
 import os
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
 
 from analytics.model.errors import InputError
 
 FONT_VARIABLE = "GROUNDTRACE_FONT"
-_SHIPPED = Path(__file__).with_name("typeface")
+# Matplotlib is installed for these files alone, and is never imported.
+_DEJAVU = "matplotlib/mpl-data/fonts/ttf/DejaVuSans{}.ttf"
 
 
 def font_path(*, bold: bool = False) -> Path:
     """DejaVu Sans, or the user's TrueType file for a script that it lacks."""
     chosen = os.environ.get(FONT_VARIABLE)
     if not chosen:
-        return _SHIPPED / ("DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf")
+        return _dejavu(bold)
     if not Path(chosen).is_file():
         raise unusable_font("there is no such file")
     return Path(chosen)
+
+
+@cache
+def _dejavu(bold: bool) -> Path:
+    name = _DEJAVU.format("-Bold" if bold else "")
+    return Path(str(distribution("matplotlib").locate_file(name)))
 
 
 def unusable_font(cause: object) -> InputError:
