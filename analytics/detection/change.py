@@ -1,6 +1,7 @@
 """What has changed in each frame, once the camera's own motion and the light are taken out."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -60,6 +61,7 @@ OCCUPIED_MARGIN = np.ones((9, 9), np.uint8)
 # A ghost has at most this share of its outline in the frame. Strict, since a track ends on it.
 GHOST_SHARE = 0.3
 FAINT_LEVELS = 10
+EARLIER_FRAMES = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +106,7 @@ class ChangeDetector:
         self._yuv = self._background.floor.copy()
         self._mask = np.zeros_like(self._yuv[0])
         self._size = Size(*self._mask.shape[::-1])
+        self._lumas = deque([self._yuv[0]], maxlen=EARLIER_FRAMES + 1)
 
     @property
     def background(self) -> Image:
@@ -118,6 +121,11 @@ class ChangeDetector:
     def latest(self) -> tuple[Image, Image]:
         """The latest frame and its mask, in the background's view and light."""
         return self._yuv, self._mask
+
+    @property
+    def earlier_luma(self) -> Image:
+        """Of a few frames ago, in the background's view and light."""
+        return self._lumas[0]
 
     def lamps(self) -> Floats:
         """(n, 3) the x, y and brightness of the lamps in the latest frame's foreground."""
@@ -136,6 +144,7 @@ class ChangeDetector:
         self._view, self._exposure, self._seen_s = fit.view, fit.exposure, frame.time_s
         self._agreement = fit.agreement
         self._yuv, background = fit.levelled, self._background
+        self._lumas.append(self._yuv[0])
         mask = self._mask = segment(
             self._yuv,
             background.mixture.accepted,

@@ -1,12 +1,13 @@
 """ONNX Runtime, kept quiet: no telemetry, no log and no spinning threads. Import it only here."""
 
 import os
+import runpy
+from importlib.metadata import distribution
 
 # Before it loads, or it stores a device identifier and reports each model to its makers.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
-import onnx
 import onnxruntime
 
 from analytics.model.arrays import Floats
@@ -33,7 +34,9 @@ class Network:
 
 def with_open_size(content: bytes) -> tuple[bytes, list[int]]:
     """The model with any height and width allowed, and its input's shape, with 0 where open."""
-    model = onnx.load_from_string(content)
+    # Only the file format is wanted. Importing the package around it takes half a second.
+    schema = runpy.run_path(str(distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")))
+    model = schema["ModelProto"].FromString(content)
     graph = model.graph
     weights = {tensor.name for tensor in graph.initializer}
     picture = next(value for value in graph.input if value.name not in weights)

@@ -18,8 +18,11 @@ class Picture(Protocol):
         The box may be fractional and may leave the picture, whose edge is then repeated.
         """
 
-    def luma(self, left: int, top: int, right: int, bottom: int) -> Image:
-        """Full-range grey levels of columns [left, right) and rows [top, bottom), not resampled."""
+    def luma(self, left: int, top: int, right: int, bottom: int, step: int = 1) -> Image:
+        """Full-range grey levels of columns [left, right) and rows [top, bottom).
+
+        Squares of `step` pixels are averaged. It is a power of two, and divides both sides.
+        """
 
 
 class Frame(Picture, Protocol):

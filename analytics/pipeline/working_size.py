@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from analytics.model.arrays import Bools, Floats, Image
-from analytics.model.box import Box, Size
+from analytics.model.box import Box, Size, extents
 from analytics.model.settings import Kind
-from analytics.tracking.boxes import as_array, extents, sizes
+from analytics.tracking.boxes import as_array, sizes
 from analytics.tracking.observing.blobs import find_blobs
 from analytics.tracking.observing.sizes import fit_sizes, solid_blobs
 from analytics.tracking.priors import PRIORS

@@ -41,12 +41,6 @@ def sizes(boxes: Floats) -> Floats:
     return boxes[..., 2:] - boxes[..., :2]
 
 
-def extents(boxes: Floats) -> Floats:
-    """The side of a square of each box's area."""
-    side: Floats = np.sqrt(np.maximum(sizes(boxes).prod(axis=-1), 1e-6))
-    return side
-
-
 def centres(boxes: Floats) -> Floats:
     return (boxes[..., 2:] + boxes[..., :2]) / 2
 
@@ -54,14 +48,17 @@ def centres(boxes: Floats) -> Floats:
 def shared_areas(a: Floats, b: Floats) -> Floats:
     """The areas that (..., 4) boxes have in common, with broadcasting."""
     sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared: Floats = np.maximum(sides, 0).prod(axis=-1)
-    return shared
+    return _areas(np.maximum(sides, 0, out=sides))
+
+
+def _areas(sides: Floats) -> Floats:
+    return sides[..., 0] * sides[..., 1]
 
 
 def overlaps(a: Floats, b: Floats) -> Floats:
     """Intersection over union of (..., 4) boxes, with broadcasting."""
     shared = shared_areas(a, b)
-    either = sizes(a).prod(axis=-1) + sizes(b).prod(axis=-1) - shared
+    either = _areas(sizes(a)) + _areas(sizes(b)) - shared
     ratio: Floats = shared / np.maximum(either, 1e-9)
     return ratio
 

@@ -42,7 +42,9 @@ def remember(
     shape = silhouette.shape_of(sizes.profile if sizes else None)
     silhouette.learn(frame.yuv, frame.mask, cells, boxes, np.array(rates), shape)
     steady = frame.warp.inverse().boxes(boxes, frame.size_px)
-    described = silhouette.describe(*scene.latest, scene.background, cells, steady)
+    described = silhouette.describe(
+        *scene.latest, scene.background, scene.earlier_luma, cells, steady
+    )
     for track, own, looks in zip(tracks, cells, described, strict=True):
         box, usual = track.box, sizes.usual(track.box) if sizes else track.box
         looks[silhouette.STATURE] = box.height / usual.height

@@ -9,7 +9,7 @@ import numpy as np
 from analytics.model.arrays import Image
 from analytics.model.box import Box, Size
 from analytics.model.movement import Warp
-from analytics.video.resample import cut
+from analytics.video.resample import cut, reduced
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,5 @@ class WorkingFrame:
     def window(self, box_px: Box, size: Size) -> Image:
         return cut(self._bgr, box_px, size)
 
-    def luma(self, left: int, top: int, right: int, bottom: int) -> Image:
-        return self.yuv[0, top:bottom, left:right]
+    def luma(self, left: int, top: int, right: int, bottom: int, step: int = 1) -> Image:
+        return reduced(self.yuv[0, top:bottom, left:right], step)

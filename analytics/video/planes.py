@@ -126,9 +126,9 @@ class DecodedFrame:
         bgr = cv2.transform(stored, _to_bgr(planes.bits, planes.full_range, planes.colour_space))
         return planes.orientation.shown(bgr if planes.bits == 8 else cv2.convertScaleAbs(bgr))
 
-    def luma(self, left: int, top: int, right: int, bottom: int) -> Image:
+    def luma(self, left: int, top: int, right: int, bottom: int, step: int = 1) -> Image:
         box_px = Box(left - 0.5, top - 0.5, right - 0.5, bottom - 0.5)
-        stored = self._cut(0, box_px, Size(right - left, bottom - top))
+        stored = self._cut(0, box_px, Size((right - left) // step, (bottom - top) // step))
         return self._planes.orientation.shown(self._planes.levels(stored, 0))
 
     def _scaled(self, size: Size) -> Image:

@@ -8,6 +8,8 @@ import numpy as np
 from analytics.model.arrays import Image
 from analytics.model.box import Box, Size
 
+_HALVINGS = (1, 2, 4, 8, 16)
+
 
 def whole(size: Size) -> Box:
     """The box of a whole picture."""
@@ -27,12 +29,18 @@ def resize(image: Image, size: Size) -> Image:
     return image
 
 
+def reduced(image: Image, step: int) -> Image:
+    """With squares of `step` pixels averaged."""
+    return resize(image, Size(image.shape[1] // step, image.shape[0] // step))
+
+
 def cut(image: Image, box_px: Box, size: Size) -> Image:
     """The inside of `box_px` at `size`, repeating the image's edge. May return a view."""
     height, width = image.shape[:2]
     left, top, right, bottom = (float(edge) + 0.5 for edge in box_px)
     inside = left >= 0 and top >= 0 and right <= width and bottom <= height
-    exact = (right - left, bottom - top) == size or (right - left, bottom - top) == (width, height)
+    spans = right - left, bottom - top
+    exact = spans == (width, height) or any(spans == (n * size[0], n * size[1]) for n in _HALVINGS)
     if inside and exact and left.is_integer() and top.is_integer():
         return resize(image[int(top) : int(bottom), int(left) : int(right)], size)
     x0, x1, columns, step_x, first_x = _axis(left, right, size.width, width)

@@ -32,7 +32,7 @@ class StillFrame:
     def window(self, box_px: Box, size: Size) -> Image:
         return cut(self.bgr, box_px, size).copy()
 
-    def luma(self, left: int, top: int, right: int, bottom: int) -> Image:
+    def luma(self, left: int, top: int, right: int, bottom: int, step: int = 1) -> Image:
         box_px = Box(left - 0.5, top - 0.5, right - 0.5, bottom - 0.5)
-        bgr = cut(self.bgr, box_px, Size(right - left, bottom - top))
+        bgr = cut(self.bgr, box_px, Size((right - left) // step, (bottom - top) // step))
         return cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY)

@@ -11,11 +11,12 @@ from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Point
 from analytics.model.frame import Picture
 from analytics.model.kernel import kernel
+from analytics.video.resample import reduced
 
 # An object's size is the root of its box's area.
 MIN_SIZE_PX = 6  # below this there is no outline to speak of
-# Larger objects are averaged down. That keeps an edge's place, to a few millimetres on a car.
-MAX_SIZE_PX = 64
+# Larger objects are halved to fit. That keeps an edge's place, to a few millimetres on a car.
+MAX_SIZE_PX = 80
 SHADOW_REACH = 0.4  # how far beyond the box a shadow is followed, in sizes
 BOX_SLACK = 0.08  # how far the body may be outside the box, in sizes
 MASK_SLACK_PX = 2  # and how far the mask's edge may be from the true one, in its own pixels
@@ -47,17 +48,15 @@ def cut_surroundings(
     across, down = mask.shape[1] / width, mask.shape[0] / height
     size = math.sqrt(max(box_px.width, 0) * max(box_px.height, 0))
     slack = BOX_SLACK * size + MASK_SLACK_PX / across
-    margin, step = slack + SHADOW_REACH * size, max(1, math.ceil(size / MAX_SIZE_PX))
+    margin, step = slack + SHADOW_REACH * size, 1 << int(size / MAX_SIZE_PX).bit_length()
     left, top = max(0, int(box_px.left - margin)), max(0, int(box_px.top))
     columns = (min(width, int(box_px.right + margin) + 1) - left) // step
     rows = (min(height, int(box_px.bottom + margin) + 1) - top) // step
     if min(size, columns, rows) < MIN_SIZE_PX:
         return None
     right, bottom = left + columns * step, top + rows * step
-    now, empty = (
-        cv2.resize(luma, (columns, rows), interpolation=cv2.INTER_AREA)
-        for luma in (frame.luma(left, top, right, bottom), empty_luma[top:bottom, left:right])
-    )
+    now = frame.luma(left, top, right, bottom, step)
+    empty = reduced(empty_luma[top:bottom, left:right], step)
     x, y = int(left * across), int(top * down)
     part = mask[y : int(bottom * down) + 1, x : int(right * across) + 1]
     to_part = (left * across - x, top * down - y, step * across, step * down)

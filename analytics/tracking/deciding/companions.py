@@ -3,8 +3,9 @@
 import numpy as np
 
 from analytics.model.arrays import Bools, Floats
+from analytics.model.box import extents
 from analytics.model.tracks import CLASSES, CUT, Flag
-from analytics.tracking.boxes import centres, extents, overlaps, shared_areas, sizes
+from analytics.tracking.boxes import centres, overlaps, shared_areas, sizes
 from analytics.tracking.deciding.tracklet import Tracklet
 from analytics.tracking.priors import Prior
 
@@ -17,6 +18,8 @@ _PLAIN_FILL = 0.6
 _FLATTEST, _SLENDER, _THINNEST = 0.8, 1.9, 3.5  # height over width
 _MOSTLY = 0.6
 _LEAST_SUBSTANCE = 0.1
+_OUTWARDS = np.array([-1, -1, 1, 1])
+_SIDE_ON = 1.6  # length over height
 _TOW_GAP, _TOWING_PACE = 0.4, 0.7  # in the leader's lengths, and those a second
 
 
@@ -26,7 +29,7 @@ def without_companions(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet
     order = list(kept)
     spans_s = np.array([(t.start_s, t.end_s) for t in order]).reshape(-1, 2)
     paths = np.reshape([(*t.centre_px.min(0), *t.centre_px.max(0)) for t in order], (-1, 4))
-    reach = paths + np.outer([2 * t.extent_px.max() for t in order], [-1, -1, 1, 1])
+    reach = paths + np.outer([2 * t.extent_px.max() for t in order], _OUTWARDS)
     for index, piece in enumerate(order):
         meeting = overlaps(reach, reach[index]) > 0
         meeting &= (spans_s[:, 0] < piece.end_s) & (spans_s[:, 1] > piece.start_s)
@@ -34,8 +37,7 @@ def without_companions(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet
             order[n] for n in np.flatnonzero(meeting) if order[n] in kept and order[n] is not piece
         ]
         whole = _is_whole(piece, prior)
-        carried = (_carried(piece, host, whole, prior) for host in hosts)
-        if any(np.average(rows, weights=piece.clarity) > _MOSTLY for rows in carried):
+        if any(_is_carried(piece, host, whole, prior) for host in hosts):
             del kept[piece]
     return list(kept)
 
@@ -58,38 +60,45 @@ def _is_whole(tracklet: Tracklet, prior: Prior) -> bool:
     return bool(alone > 0.5 and _FLATTEST < tracklet.shape < _THINNEST)
 
 
-def _carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> Bools:
-    """For each sample, whether it keeps its place on or beside the host."""
-    during, never = piece.during(host), np.zeros(len(piece), bool)
-    boxes, theirs = piece.samples.box_px, host.samples.boxes_at(piece.samples.time_s)
+def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> bool:
+    """Whether it keeps its place on or beside the host, for most of the time that it is seen."""
+
+    def mostly(rows: Bools) -> bool:
+        return bool(piece.clarity @ rows > _MOSTLY * piece.clarity.sum())
+
+    times_s, boxes, during = piece.samples.time_s, piece.samples.box_px, piece.during(host)
+    if prior.alike and not mostly(during):
+        return False
+    theirs = host.samples.boxes_at(times_s)
     scale_px = extents(theirs)[:, None]
     if prior.alike:
-        reach = theirs + 3 * _REACH * scale_px * [-1, -1, 1, 1]
-        at_hand = during & (shared_areas(boxes, reach) > 0)
-        if at_hand.sum() >= 3 and _is_pushed(piece[at_hand], host):
-            return at_hand
+        at_hand = during & (shared_areas(boxes, theirs + 3 * _REACH * scale_px * _OUTWARDS) > 0)
+        if at_hand.sum() >= 3 and mostly(at_hand) and _is_pushed(piece[at_hand], host):
+            return True
     else:
         shown = during & (piece.samples.flags & CUT == 0)
-        if shown.sum() >= 3 and _is_towed(piece[shown], theirs[shown]):
-            return ~never
+        if shown.sum() >= 3 and _is_towed(times_s[shown], boxes[shown], theirs[shown]):
+            return True
+        if not mostly(during):
+            return False
         if _LARGEST_WALKER < host.mean("bulk") < 1 and not _is_whole(host, prior):
             scale_px /= host.mean("bulk") ** 0.5  # a fragment's vehicle reaches further than it
-    near = during & (shared_areas(boxes, theirs + _REACH * scale_px * [-1, -1, 1, 1]) > 0)
-    if near.sum() < 3:
-        return never
+    near = during & (shared_areas(boxes, theirs + _REACH * scale_px * _OUTWARDS) > 0)
+    if near.sum() < 3 or not mostly(near):
+        return False
     place = (centres(boxes) - centres(theirs)) / scale_px
     astray = np.linalg.norm(place - np.median(place[near], axis=0), axis=1)
     alone = during & (piece.samples.flags & Flag.MERGED == 0)
     if not prior.alike and np.sum(astray[alone] > _OWN_WAY) >= 2:
-        return never
+        return False
     if whole:
         within = shared_areas(boxes, theirs) / piece.extent_px**2
         # The detector takes a rider for a walker, and a wheel or a lamp for a whole object.
         rides = not prior.alike and _walker_share(piece) > 0.5 > _walker_share(host)
         aboard = within > (0.3 if rides else np.inf if prior.alike else 0.6)
-        return during & (aboard | (overlaps(boxes, theirs) > _SAME_OBJECT))
+        return mostly(during & (aboard | (overlaps(boxes, theirs) > _SAME_OBJECT)))
     is_slight = piece.mean("bulk") < _PLAIN_BULK
-    return np.asarray(near & (astray < (_PART_DRIFT if is_slight else _OBJECT_DRIFT)))
+    return mostly(near & (astray < (_PART_DRIFT if is_slight else _OBJECT_DRIFT)))
 
 
 def _walker_share(tracklet: Tracklet) -> float:
@@ -115,16 +124,16 @@ def _feet(boxes: Floats) -> Floats:
     return (boxes[:, 0] + boxes[:, 2]) / 2 + 1j * boxes[:, 3]
 
 
-def _is_towed(piece: Tracklet, leader: Floats) -> bool:
+def _is_towed(times_s: Floats, boxes: Floats, leader: Floats) -> bool:
     """Seen from the side: in the leader's lane, and closer than any driver follows at that pace."""
-    boxes, times_s = piece.samples.box_px, piece.samples.time_s
-    length, height = np.percentile(sizes(leader), 80, axis=0)
+    sides = sizes(leader)
+    if not (sides[:, 0] >= _SIDE_ON * sides[:, 1]).any():
+        return False
     across, down = np.ptp(leader[:, :2] + leader[:, 2:], axis=0) / 2
-    if (
-        length < 1.6 * height
-        or down > 0.3 * across
-        or across < _TOWING_PACE * length * np.ptp(times_s) / 2
-    ):
+    if down > 0.3 * across:
+        return False
+    length, height = np.percentile(sides, 80, axis=0)
+    if length < _SIDE_ON * height or across < _TOWING_PACE * length * np.ptp(times_s) / 2:
         return False
     rightwards = leader[-1, 0] + leader[-1, 2] > leader[0, 0] + leader[0, 2]
     gaps = leader[:, 0] - boxes[:, 2] if rightwards else boxes[:, 0] - leader[:, 2]

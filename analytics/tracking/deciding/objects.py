@@ -20,6 +20,7 @@ _SURE_DETECTION = 0.35  # the mean score over all looks at which even a still pe
 _STIRRING, _LEAST_FILL = 0.025, 0.12
 _PRESENT_SHARE, _PRESENCE_SAMPLES = 0.4, 9  # in this share of so many samples
 _STANDS_S, _SWAY = 3.0, 0.08  # in extents
+_FROZEN = 0.01  # the share of its foreground that changes in half a second
 _ABSENT_SHARE = 0.25
 _STRIDE_S = 0.27
 _MOST_SWERVE = 4.0  # in extents a second squared
@@ -83,6 +84,8 @@ def _is_person(tracklet: Tracklet) -> bool:
     recurrence = evidence["recurrence"].mean(dtype=float)
     if _stands(tracklet):
         return bool(recurrence < MECHANICAL or not _comes_and_goes(tracklet))
+    if _was_put_down(tracklet):
+        return False
     return tracklet.travel > _LEAST_TRAVEL and recurrence < RECURRING and not _flutters(tracklet)
 
 
@@ -102,6 +105,12 @@ def _stands(tracklet: Tracklet) -> bool:
     sized = 0.65 < clear.mean("stature") < 1.2 and 0.6 < clear.mean("bulk") < 1.65
     shaped = tracklet.usual_aspect < ROUND_ASPECT and 0.4 < clear.mean("fill") < 0.8
     return bool(sized and shaped and np.ptp(clear.centre_px[:, 0]) > _SWAY * clear.extent_px.mean())
+
+
+def _was_put_down(tracklet: Tracklet) -> bool:
+    """Whether it neither came nor went, and is mostly stiller than anyone is: a bag or a chair."""
+    frozen = tracklet.evidence["motion"] < _FROZEN
+    return bool(tracklet.travel < _FAR_TRAVEL and frozen.mean() > 0.5)
 
 
 def _comes_and_goes(tracklet: Tracklet) -> bool:

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from analytics.model.arrays import Bools, Floats, Ints, Records
-from analytics.model.box import Size
+from analytics.model.box import Size, extents
 from analytics.model.movement import Movement, Warp
 from analytics.model.tracks import CLASSES, CUT, Flag, Samples, Source
-from analytics.tracking.boxes import centres, extents, sizes
+from analytics.tracking.boxes import centres, sizes
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.blobs import all_cut_edges
 from analytics.tracking.scale import Scale
@@ -21,7 +21,7 @@ _GUESS = 0.3
 _CUT_FLAGS = [Flag.CUT_LEFT, Flag.CUT_TOP, Flag.CUT_RIGHT, Flag.CUT_BOTTOM]
 
 # A row for each sample. All before the colours is as `silhouette.describe` gives it.
-_MEASURES = "head", "fill", "substance", "stir", "stature", "bulk"
+_MEASURES = "head", "fill", "substance", "stir", "motion", "stature", "bulk"
 EVIDENCE = np.dtype(
     [
         *((name, np.float16) for name in _MEASURES),

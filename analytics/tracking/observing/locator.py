@@ -12,6 +12,7 @@ from analytics.tracking.boxes import as_array, overlap, shared_areas
 from analytics.tracking.observation import Observation, sighting
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.carrier import Carrier
+from analytics.tracking.priors import Prior
 from analytics.tracking.track import State, Track
 from analytics.tracking.working_frame import WorkingFrame
 
@@ -21,14 +22,13 @@ _SILHOUETTE_SD = 0.04  # of the extent, in full view
 _AGREEMENT = 0.5  # the overlap at which a silhouette bears an appearance tracker out
 _CLEAR, _CROWDED, _BURIED = 0.15, 0.3, 0.7  # shares of a silhouette that others lie on
 _SURE_SCORE = 0.7
-# Of the extent. Searched for any further off, an unseen track would settle on another object.
-_UNSEEN_SD = 0.15
 
 
 class Locator:
     """Under `auto` and `template`, a silhouette is a colour template as well as a shape."""
 
-    def __init__(self, tracker: TrackerChoice) -> None:
+    def __init__(self, tracker: TrackerChoice, prior: Prior) -> None:
+        self._prior = prior
         self._carrier = None if tracker == "none" else Carrier(tracker)
         self.coloured = tracker in ("auto", "template")
 
@@ -61,8 +61,9 @@ class Locator:
                 continue
             sd_x, sd_y = track.motion.centre_sd
             slack = 0.03 * track.extent
-            if not track.is_seen:
-                sd_x, sd_y = (min(sd, _UNSEEN_SD * track.extent) for sd in (sd_x, sd_y))
+            if not track.is_seen:  # any further off, it would settle on a look-alike
+                widest = self._prior.unseen_search * track.extent
+                sd_x, sd_y = min(sd_x, widest), min(sd_y, widest)
             priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
             seen = self._carrier.locate(track, frame) if self._carrier and doubtful else None

@@ -14,12 +14,13 @@ _SWEEP_PIXELS, _CROP_SCALES = (640 * 480, 880 * 660), (1.0, 0.8)
 _LEAST_PICTURE_PX = 360 * 288  # a smaller working size was chosen because the objects are large
 # Between sweeps of the whole picture: with nothing in view, as a rule, and after one that found
 # an object that the foreground had not shown.
-_EMPTY_SWEEP_S, _SWEEP_S, _EARLY_SWEEP_S = 2.0, 0.7, 0.2
+_EMPTY_SWEEP_S, _EARLY_SWEEP_S = 2.0, 0.2
+_SWEEP_S: dict[Kind, float] = {"retail": 0.4, "traffic": 0.7}  # people stand still, in no blob
 # Between searches for one track: at rest, long missed, alone, and in a merge or unseen.
 _AT_REST_S, _MISSED_S, _ALONE_S, _IN_DOUBT_S = 0.65, 0.5, 0.4, 0.2
 _RESTS_AFTER_S, _RETRY_FOR_S, _FIRST_SEARCHES = 3.0, 1.5, 3
 # Extents in the network's pixels: what it finds best, and what it cannot find.
-_BEST_EXTENT_PX: dict[Kind, float] = {"retail": 96, "traffic": 64}
+_BEST_EXTENT_PX: dict[Kind, float] = {"retail": 120, "traffic": 64}
 _LEAST_EXTENT_PX = 20
 _MARGIN = 0.7  # extents around an object
 
@@ -48,7 +49,7 @@ class Schedule:
         found = (t for t in tracks if t.born_s == self._swept_s <= t.recognised_s)
         if any(track.extent * self._zooms[1] > _LEAST_EXTENT_PX for track in found):
             return _EARLY_SWEEP_S
-        return _SWEEP_S if tracks else _EMPTY_SWEEP_S
+        return _SWEEP_S[self._kind] if tracks else _EMPTY_SWEEP_S
 
     def _around(self, track: Track, elapsed_s: float, sizes: SizeModel | None) -> Crop | None:
         """None if the object is too small to be found."""

@@ -19,8 +19,9 @@ CHANCE = 3  # the plane after Y, Cb and Cr
 VISIBLE, FILLED, LIKENESS, CROWDED, INSIDE = range(5)
 # Columns of the result of `describe`: where its top lies across the box; the shares of its cells in
 # view that are foreground, that are more than the floor in shade, and that differ from the floor;
+# the share of its foreground that has changed since `earlier_luma`;
 # its height and area over the usual ones, left to the caller; and Y, Cb and Cr in each band.
-HEAD, FILL, SUBSTANCE, STIR, STATURE, BULK, COLOURS = range(7)
+HEAD, FILL, SUBSTANCE, STIR, MOTION, STATURE, BULK, COLOURS = range(8)
 COLOUR_BANDS, _HEAD_ROWS = 5, 3
 
 _COLOUR_RANGE = 64.0  # the summed difference at which two colours have nothing in common
@@ -33,7 +34,7 @@ _OWNER_LEAD = 0.1  # noise alone must not win a pixel from a neighbour
 _SOLID = 0.35  # the chance from which a cell covers what is behind it
 _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the motion prior
 _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
-_STIR_LEVELS = 18
+_STIR_LEVELS, _MOTION_LEVELS = 18, 12
 _WIDEST_SEARCH = 18  # cells
 _MANY_PLACES = 600  # a wider search is for a vague prediction, and every second cell will do
 
@@ -308,7 +309,9 @@ def learn(
 
 
 @kernel
-def describe(yuv: Image, mask: Image, background: Image, cells: Floats, boxes: Floats) -> Floats:
+def describe(
+    yuv: Image, mask: Image, background: Image, earlier_luma: Image, cells: Floats, boxes: Floats
+) -> Floats:
     """A row for each object, for deciding afterwards."""
     looks = np.zeros((len(boxes), COLOURS + 3 * COLOUR_BANDS), np.float32)
     for index in range(len(boxes)):
@@ -333,8 +336,11 @@ def describe(yuv: Image, mask: Image, background: Image, cells: Floats, boxes: F
                     look[STIR] += abs(change) > _STIR_LEVELS
                     if mask[int(y), int(x)] == FOREGROUND:
                         look[FILL] += 1
+                        moved = float(yuv[0, int(y), int(x)]) - float(earlier_luma[int(y), int(x)])
+                        look[MOTION] += abs(moved) > _MOTION_LEVELS
                         look[SUBSTANCE] += not _is_shade(yuv, background, int(y), int(x))
         look[HEAD] = 0.5 + look[HEAD] / head_weight
+        look[MOTION] /= max(look[FILL], 1)
         look[FILL] /= inside
         look[STIR] /= inside
         look[SUBSTANCE] /= inside

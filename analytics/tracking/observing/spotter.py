@@ -4,11 +4,11 @@ import numpy as np
 
 from analytics.detection.detector import Detector, best_of
 from analytics.model.arrays import Bools, Floats, Image
-from analytics.model.box import Box, Size
+from analytics.model.box import Box, Size, extents
 from analytics.model.frame import Frame
 from analytics.model.settings import Kind
 from analytics.model.tracks import CLASSES, Source
-from analytics.tracking.boxes import as_array, extents, shared_areas, sizes
+from analytics.tracking.boxes import as_array, shared_areas, sizes
 from analytics.tracking.observation import Observation, Search
 from analytics.tracking.observing.blobs import all_cut_edges, cut_edges, uncut_sd
 from analytics.tracking.observing.crops import Crop
