@@ -11,6 +11,7 @@ from benchmarks.reference import clip_folder, clip_video
 
 CLIP = "highway-overpass"
 OWN_HEIGHT_PX = 360
+RATE_HZ = 25
 BITS_PER_SECOND_AT_1080P = 4_000_000
 
 
@@ -37,6 +38,30 @@ def encode(video, height_px, codec="libx264", frame_count=None):
             output.mux(stream.encode(frame))
         output.mux(stream.encode())
     return video
+
+
+def two_minutes_of(clip, folder):
+    """Another reference clip played over and over, at its own size, and its scene.
+
+    A slower one is brought to 25 frames a second by repeating pictures, as recorders do.
+    """
+    once, video = folder / f"{clip}.once.mp4", folder / f"{clip}.mp4"
+    if not video.exists():
+        with av.open(clip_video(clip)) as source, av.open(once, "w") as output:
+            original = source.streams.video[0]
+            stream = output.add_stream(
+                "libx264", RATE_HZ, {"bf": "0", "g": "50", "preset": "veryfast"}
+            )
+            stream.width, stream.height = original.width, original.height
+            written = 0
+            for number, picture in enumerate(source.decode(original), 1):
+                frame = av.VideoFrame.from_ndarray(picture.to_ndarray(format="bgr24"), "bgr24")
+                while written < number * RATE_HZ / original.guessed_rate:
+                    frame.pts, written = written, written + 1
+                    output.mux(stream.encode(frame))
+            output.mux(stream.encode())
+        looped(once, video, duration_s=120)
+    return video, clip_folder(clip) / "scene.json"
 
 
 def _scaled_scene(factor):

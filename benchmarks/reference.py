@@ -21,6 +21,12 @@ def peer_python():
     return _path_from("GROUNDTRACE_PEER_PYTHON", "the Python of the peer's environment")
 
 
+def peer_command(name, video, folder, kind="traffic"):
+    """Runs "yolo", "mog2" or "decode" on `video`, and leaves any tracks in `folder`."""
+    script = reference_data() / "tools" / "peers.py"
+    return [peer_python(), script, name, video, Path(folder, f"{name}.txt"), kind]
+
+
 def clip_folder(clip):
     return reference_data() / "footage" / clip
 

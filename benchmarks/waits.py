@@ -5,7 +5,6 @@ python -m benchmarks.waits [--keep FOLDER]
 
 import argparse
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,8 +16,8 @@ from analytics.simulation.roads import road
 from analytics.video.index import index_recording
 from benchmarks.clips import encode, looped, scaled
 from benchmarks.commands import timed
-from benchmarks.reference import clip_video
-from benchmarks.speed import PEER, seconds
+from benchmarks.reference import clip_video, peer_command
+from benchmarks.speed import seconds
 from tests.ui.harness import running_app
 
 FILE_COUNT, FILE_S = 200, 3
@@ -56,7 +55,7 @@ def show(label, cost, video=None):
         duration_s = index_recording([video]).duration_s
         line += f"  {duration_s:5.0f} s of footage, {duration_s / cost.seconds:4.0f}× real time"
     if video and video.is_file():
-        line += f"; decoding alone {seconds([sys.executable, PEER, 'decode', video]):.1f} s"
+        line += f"; decoding alone {seconds(peer_command('decode', video, video.parent)):.1f} s"
     print(line, flush=True)
 
 

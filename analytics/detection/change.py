@@ -106,7 +106,7 @@ class ChangeDetector:
         self._yuv = self._background.floor.copy()
         self._mask = np.zeros_like(self._yuv[0])
         self._size = Size(*self._mask.shape[::-1])
-        self._lumas = deque([self._yuv[0]], maxlen=EARLIER_FRAMES + 1)
+        self._lumas: deque[Image] = deque([self._yuv[0]], maxlen=EARLIER_FRAMES + 1)
 
     @property
     def background(self) -> Image:

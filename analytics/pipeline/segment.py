@@ -12,7 +12,6 @@ from typing import TypeAlias
 import numpy as np
 
 from analytics.detection.change import Change
-from analytics.detection.corners import warped
 from analytics.detection.detector import load_detector
 from analytics.measures.outline.refine import refine_outline
 from analytics.model.arrays import Floats, Image, Records
@@ -146,8 +145,7 @@ def _outline(
     due = [n for n, track in enumerate(tracks) if _is_due(track, frame.time_s, kind)]
     if not due:
         return
-    empty_luma = survey.empty_luma_at(frame.time_s)
-    empty_luma = warped(empty_luma, change.warp, empty_luma)
+    empty_luma = survey.empty_luma_at(frame.time_s, change.warp)
     boxes_px = scale.all_to_source(as_array(track.box for track in tracks))
     for index in due:
         box_px, others_px = Box(*boxes_px[index].tolist()), np.delete(boxes_px, index, axis=0)

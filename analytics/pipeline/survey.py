@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from analytics.detection.change import ChangeDetector
+from analytics.detection.corners import warped
 from analytics.detection.empty_luma import SourceView, empty_luma
 from analytics.detection.exposure import is_blank, probes
 from analytics.detection.foreground import foreground_of, segment
@@ -22,6 +23,7 @@ from analytics.model.arrays import Image, Ints
 from analytics.model.box import Size
 from analytics.model.errors import InputError
 from analytics.model.frame import Frame
+from analytics.model.movement import STILL, Warp
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings, Kind
 from analytics.pipeline.working_size import coarse_size, suitable_size, usual_size
@@ -55,10 +57,10 @@ class Survey:
     def change_detector(self, start_s: float) -> ChangeDetector:
         return ChangeDetector(self.spells, self.kind, start_s)
 
-    def empty_luma_at(self, time_s: float) -> Image:
-        """The empty scene's grey levels at the source's size. Read only."""
+    def empty_luma_at(self, time_s: float, warp: Warp = STILL) -> Image:
+        """The empty scene's grey levels at the source's size, moved by `warp`. Read only."""
         away_s = [spell.seconds_from(time_s) for spell in self.spells]
-        return _decoded(self.empty_jpegs[away_s.index(min(away_s))])
+        return _moved(self.empty_jpegs[away_s.index(min(away_s))], warp)
 
     def empty_scene_bgr(self) -> Image:
         """The empty scene at the source's size, in its brightest spell."""
@@ -115,6 +117,11 @@ def _unpacked(packed: Image, shape: list[int]) -> Image:
 @lru_cache(maxsize=2)
 def _decoded(jpeg: bytes) -> Image:
     return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+
+
+@lru_cache(maxsize=4)  # a camera that has been knocked keeps to a few places
+def _moved(jpeg: bytes, warp: Warp) -> Image:
+    return warped(_decoded(jpeg), warp, _decoded(jpeg))
 
 
 def survey_recording(recording: Recording, settings: AnalysisSettings) -> Survey:

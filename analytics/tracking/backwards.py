@@ -58,6 +58,8 @@ class History:
         for frame, boxes, search in reversed(self._moments):
             if frame.time_s >= time_s:
                 continue
+            if sizes and sizes.is_speck(ghost.box):
+                break
             ghost.predict(frame.time_s - time_s, self._prior, sizes)
             was_lost, time_s, box = time_s < seen_s < first.time_s, frame.time_s, ghost.box
             others = {

@@ -7,6 +7,7 @@ from analytics.model.box import Box
 BANDS = 6
 ROUND_ASPECT = 0.68
 _SHORTEST_PX = 4.0
+_FAR_PX = 60  # where the usual box is smaller, objects run together and give no figures
 
 
 class SizeModel(NamedTuple):
@@ -36,6 +37,13 @@ class SizeModel(NamedTuple):
         height = self.height_at(x, box[3])
         half = self.aspect * height / 2
         return Box(x - half, box[3] - height, x + half, box[3])
+
+    def is_far(self, box: Box) -> bool:
+        return self.height_at((box[0] + box[2]) / 2, box[3]) ** 2 * self.aspect <= _FAR_PX
+
+    def is_speck(self, box: Box) -> bool:
+        """Whether it is far off, and no larger than is usual there."""
+        return box.width * box.height < _FAR_PX and self.is_far(box)
 
     def pixels(self, box: Box) -> float:
         """How much foreground the usual object has where `box` stands."""

@@ -116,7 +116,9 @@ class Track:
         elif not self.feet_hidden and max(outline.sd) < 0.2 * self.extent:
             self.stature += _LEARNING * (outline.box.height / usual - self.stature)
 
-    def is_lost(self, frame: WorkingFrame, prior: Prior) -> bool:
+    def is_lost(self, frame: WorkingFrame, prior: Prior, sizes: SizeModel | None) -> bool:
+        if sizes and sizes.is_speck(self.box):
+            return True
         if self.is_seen:
             return False
         (x, y), (width, height) = self.box.centre, frame.size_px

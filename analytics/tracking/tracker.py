@@ -52,7 +52,7 @@ class Tracker:
         self._admit(foreground)
         remember(self.tracks, foreground, self._scene, verdicts, search)
         ended += self._end(self._feedback.absorb_scenery(self.tracks, frame.time_s))
-        ended += self._end([track for track in self.tracks if track.is_lost(frame, self._prior)])
+        ended += self._end([t for t in self.tracks if t.is_lost(frame, self._prior, self._sizes)])
         self._history.add(frame, self.tracks, self._sizes, search)
         self._feedback.teach(self.tracks, frame.time_s, self._sizes)
         return ended
@@ -91,7 +91,9 @@ class Tracker:
             track.correct(self._with_feet(seen, track.box), frame.size_px)
             track.recognised_s = frame.time_s
         for seen in unused:
-            if seen.score >= _BIRTH_SCORE and not any(is_top_of(seen.box, t.box) for t in verdicts):
+            if seen.score < _BIRTH_SCORE or (self._sizes and self._sizes.is_speck(seen.box)):
+                continue
+            if not any(is_top_of(seen.box, t.box) for t in verdicts):
                 track = self._start(self._with_feet(seen, None), frame)
                 track.recognised_s, verdicts[track] = frame.time_s, seen
         return verdicts

@@ -33,8 +33,8 @@ from analytics.tracking.working_frame import WorkingFrame
 _LEAST_AREA_PX = 16
 _OWN_EDGE_SD, _FREE_EDGE_SD = 0.025, 0.07  # of the side
 _LEFT_OVER = 0.5  # of the usual vehicle's box: less of a blob is no vehicle of its own
-_FAR_PX = 60  # where the usual box is smaller, objects run together and give no figures
 _REFIT_SD = 0.1
+_RIM = 0.06  # of the side: foreground this near a box belongs to it
 _EDGE_GATE = 0.2  # of the side: an edge further off is an occluder's, a shadow's or a stranger's
 _STANDS_ON = 0.25  # the share of a track's foreground that ties it to a blob
 # One object is at most this much taller, and has this much more foreground, than the usual one.
@@ -169,7 +169,7 @@ class Foreground:
             if pixels >= max(least, _LEAST_AREA_PX):
                 found.append(box)
         if sizes:
-            found = [box for box in found if area(sizes.usual(box)) > _FAR_PX]
+            found = [box for box in found if not sizes.is_far(box)]
         return [Observation(box, self._whole_sd(box), Source.BLOB) for box in found]
 
     def _assemble(self, own: list[int]) -> tuple[Box, list[int]]:
@@ -258,7 +258,9 @@ class Foreground:
         """The blob's mask within its box, less the `taken` boxes and a rim around them."""
         left, top = (int(edge) for edge in self.blobs.box(blob)[:2])
         rest = self.blobs.patch(blob) * np.uint8(FOREGROUND)
-        for box in taken:
-            a, b, c, d = (round(edge) for edge in box.scaled(1.12))
-            rest[max(b - top, 0) : max(d - top, 0), max(a - left, 0) : max(c - left, 0)] = 0
+        boxes = as_array(taken)
+        rims = np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _RIM * (-1, -1, 1, 1)
+        within = ((boxes + rims).round() - (left, top, left, top)).clip(0).astype(int)
+        for a, b, c, d in within.tolist():
+            rest[b:d, a:c] = 0
         return rest

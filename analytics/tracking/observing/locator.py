@@ -22,6 +22,7 @@ _SILHOUETTE_SD = 0.04  # of the extent, in full view
 _AGREEMENT = 0.5  # the overlap at which a silhouette bears an appearance tracker out
 _CLEAR, _CROWDED, _BURIED = 0.15, 0.3, 0.7  # shares of a silhouette that others lie on
 _SURE_SCORE = 0.7
+_FRESH_S = 0.3  # so soon after a detection, the silhouette alone will do
 
 
 class Locator:
@@ -66,6 +67,7 @@ class Locator:
                 sd_x, sd_y = min(sd_x, widest), min(sd_y, widest)
             priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
+            doubtful &= frame.time_s - track.recognised_s > _FRESH_S
             seen = self._carrier.locate(track, frame) if self._carrier and doubtful else None
             if seen:
                 variance = np.square([sd_x, sd_y] * 2)

@@ -12,12 +12,13 @@ from analytics.tracking.track import State, Track
 # It takes turns at two scales: each finds what the other misses, and their mistakes differ.
 _SWEEP_PIXELS, _CROP_SCALES = (640 * 480, 880 * 660), (1.0, 0.8)
 _LEAST_PICTURE_PX = 360 * 288  # a smaller working size was chosen because the objects are large
-# Between sweeps of the whole picture: with nothing in view, as a rule, and after one that found
-# an object that the foreground had not shown.
-_EMPTY_SWEEP_S, _EARLY_SWEEP_S = 2.0, 0.2
+_LEAST_GAP_S = 0.2  # between any two searches, so that tracks fall due together and share crops
+_DEAREST_CROPS = 0.8  # of a sweep's cost; for more, it may as well sweep
+# Between sweeps of the whole picture: with nothing in view, and as a rule.
+_EMPTY_SWEEP_S = 2.0
 _SWEEP_S: dict[Kind, float] = {"retail": 0.4, "traffic": 0.7}  # people stand still, in no blob
-# Between searches for one track: at rest, long missed, alone, and in a merge or unseen.
-_AT_REST_S, _MISSED_S, _ALONE_S, _IN_DOUBT_S = 0.65, 0.5, 0.4, 0.2
+# Between searches for one track: at rest, long missed, and alone. Any other is in doubt.
+_AT_REST_S, _MISSED_S, _ALONE_S = 0.65, 0.5, 0.4
 _RESTS_AFTER_S, _RETRY_FOR_S, _FIRST_SEARCHES = 3.0, 1.5, 3
 # Extents in the network's pixels: what it finds best, and what it cannot find.
 _BEST_EXTENT_PX: dict[Kind, float] = {"retail": 120, "traffic": 64}
@@ -31,24 +32,34 @@ class Schedule:
     def __init__(self, kind: Kind, picture: Size, *, may_crop: bool) -> None:
         self._kind, self._picture, self._may_crop = kind, picture, may_crop
         self._zooms = [sqrt(px / max(prod(picture), _LEAST_PICTURE_PX)) for px in _SWEEP_PIXELS]
-        self._swept_s = self._asked_s = -inf
+        self._swept_s = self._searched_s = self._asked_s = -inf
         self._sweeps = 0
 
     def crops(self, time_s: float, tracks: list[Track], sizes: SizeModel | None) -> list[Crop]:
         """For the frame at `time_s`. The `tracks` are as they were in the frame before."""
         elapsed_s, self._asked_s = time_s - self._asked_s, time_s
+        if time_s - self._searched_s < _LEAST_GAP_S:
+            return []
+        sweep = Crop(Box(0, 0, *self._picture), self._zooms[~self._sweeps % 2])
         if time_s - self._swept_s < self._sweep_interval_s(tracks):
             due = (t for t in tracks if time_s - t.searched_s >= _interval_s(t, time_s))
             wanted = [crop for track in due if (crop := self._around(track, elapsed_s, sizes))]
-            if self._may_crop or not wanted:
-                return cheapest_crops(wanted, self._picture)
-        self._swept_s, self._sweeps = time_s, self._sweeps + 1
-        return [Crop(Box(0, 0, *self._picture), self._zooms[self._sweeps % 2])]
+            if not (crops := cheapest_crops(wanted, self._picture)):
+                return []
+            if (
+                self._may_crop
+                and sum(crop.cost_px for crop in crops) < _DEAREST_CROPS * sweep.cost_px
+            ):
+                self._searched_s = time_s
+                return crops
+        self._searched_s = self._swept_s = time_s
+        self._sweeps += 1
+        return [sweep]
 
     def _sweep_interval_s(self, tracks: list[Track]) -> float:
         found = (t for t in tracks if t.born_s == self._swept_s <= t.recognised_s)
         if any(track.extent * self._zooms[1] > _LEAST_EXTENT_PX for track in found):
-            return _EARLY_SWEEP_S
+            return 0.0  # the foreground is missing objects here
         return _SWEEP_S[self._kind] if tracks else _EMPTY_SWEEP_S
 
     def _around(self, track: Track, elapsed_s: float, sizes: SizeModel | None) -> Crop | None:
@@ -78,4 +89,4 @@ def _interval_s(track: Track, time_s: float) -> float:
         return _AT_REST_S
     if not (is_new or track.is_recognised(time_s)):
         return _MISSED_S
-    return _ALONE_S if is_alone and not is_new else _IN_DOUBT_S
+    return _ALONE_S if is_alone and not is_new else 0.0

@@ -19,7 +19,7 @@ from analytics.tracking.scale import Scale
 from analytics.tracking.size_model import SizeModel
 from analytics.tracking.track import Track
 
-_LEAST_SCORE, _SPECIMEN_SCORE = 0.15, 0.5
+_LEAST_SCORE, _SPECIMEN_SCORE = 0.2, 0.5
 _CROP_RIM_PX = 4  # of the network's: a box that ends this near a crop's edge goes on beyond it
 _EDGE_SD = 0.03  # of the side, at a score of 1
 _SIZE_GATE, _TALLEST = 0.5, 1.3  # against the usual person: the logarithm of extent, and height
