@@ -32,7 +32,7 @@ def measure(clip, tracker, off):
     scene = read_scene(clip_folder(clip) / "scene.json")
     recording = index_recording([clip_video(clip)], frame_rate_hz=scene.frame_rate_hz)
     settings = AnalysisSettings(scene.kind, tracker, frame_rate_hz=scene.frame_rate_hz)
-    with mock.patch("analytics.tracking.observing.carrier.make_tracker", unless_off):
+    with mock.patch("analytics.tracking.observing.appearance.make_tracker", unless_off):
         samples = track_recording(recording, settings)[0].samples
     with tempfile.TemporaryDirectory() as work:
         result = Path(work, "tracks.txt")

@@ -33,7 +33,7 @@ TURN_FRAMES = 25
 
 def contenders(survey):
     """Functions of a frame and its BGR picture, by name."""
-    mixture, detector = survey.spells[0].mixture(), survey.change_detector(0.0)
+    mixture, detector = survey.periods[0].mixture(), survey.change_detector(0.0)
     pace = np.full(mixture.pixels, FULL_PACE, np.uint8)
     mog2 = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
 

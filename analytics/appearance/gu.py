@@ -41,7 +41,7 @@ _MIN_COSTED_COUNT = 10  # so that a few features cannot reshape the box for noth
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class FeatureVotes:
     """The features of a searched picture, and which of them counted +1."""
 
     picture: Picture
@@ -58,7 +58,7 @@ class GuTracker:
         self._first_view = cut_window(picture, box_px, self._size, _VIEW_MARGIN)
         self._waiting_views: deque[Window] = deque(maxlen=2)
         self._bags: tuple[Bag, Bag] | None = None
-        self.verdict: Verdict | None = None
+        self.verdict: FeatureVotes | None = None
 
     def locate(
         self, picture: Picture, *, expected_px: Box, radius_px: float, rescale: bool = True
@@ -70,7 +70,7 @@ class GuTracker:
         to_object, places = object_bag.nearest(features.descriptors)
         is_object = to_object < RATIO * background_bag.nearest(features.descriptors)[0]
         is_object[is_object] = _agreeing(points_px[is_object], places[is_object], expected_px)
-        self.verdict = Verdict(picture, features, is_object)
+        self.verdict = FeatureVotes(picture, features, is_object)
         if is_object.sum() < MIN_FEATURES:
             return None
         carried_px = _carry(points_px[is_object], places[is_object], expected_px, rescale=rescale)

@@ -17,18 +17,18 @@ SWEEP_S = 1.0
 # The ring of recent frames that stands for each pixel's present distribution.
 RING_FRAMES = 10
 RING_STEP_S = 2.0
-# A pixel has drifted when it matches its floor this much less often than when it was fitted.
+# A pixel has drifted when it matches its empty scene this much less often than when it was fitted.
 DRIFTED_SHARE = 0.35
 
 
 class Background:
     """A mixture over a picture, in the empty scene's own view and light."""
 
-    def __init__(self, mixture: Mixture, restless: Image, time_s: float) -> None:
-        self.mixture, self.restless = mixture, restless
-        self.floor = mixture.accepted[0, :3].reshape(3, *restless.shape)  # follows the mixture
-        self.landmarks = Landmarks(self.floor[0])
-        self._fitted_weights = mixture.floor_weights()
+    def __init__(self, mixture: Mixture, dynamic: Image, time_s: float) -> None:
+        self.mixture, self.dynamic = mixture, dynamic
+        self.empty = mixture.accepted[0, :3].reshape(3, *dynamic.shape)  # follows the mixture
+        self.landmarks = Landmarks(self.empty[0])
+        self._fitted_weights = mixture.empty_weights()
         self._ring: deque[tuple[Image, Image]] = deque(maxlen=RING_FRAMES)
         self._ring_s = self._learned_s = time_s
         self._next_tile = 0
@@ -44,14 +44,14 @@ class Background:
             self._refit_drifted()
 
     def absorb(self, yuv: Image, where: Bools) -> None:
-        """Make `yuv` the floor `where`, at once."""
+        """Make `yuv` the empty scene `where`, at once."""
         pixels = np.flatnonzero(where)
         sigma = self.mixture.accepted[0, 3, pixels] / SIGMA_STEPS
-        self.mixture.replace(pixels, Mixture.of_floor(yuv.reshape(3, -1)[:, pixels], sigma))
+        self.mixture.replace(pixels, Mixture.of_empty(yuv.reshape(3, -1)[:, pixels], sigma))
         self._fitted_weights[pixels] = 1
 
     def gaussians_at(self, x: int, y: int) -> list[Gaussian]:
-        return self.mixture.gaussians(y * self.restless.shape[1] + x)
+        return self.mixture.gaussians(y * self.dynamic.shape[1] + x)
 
     def _sweep(self, colours: Image, pace: Image, elapsed_s: float) -> None:
         tiles = self.mixture.tiles
@@ -66,7 +66,7 @@ class Background:
         self._next_tile = last % tiles
 
     def _refit_drifted(self) -> None:
-        pixels = np.flatnonzero(self.mixture.floor_weights() < DRIFTED_SHARE * self._fitted_weights)
+        pixels = np.flatnonzero(self.mixture.empty_weights() < DRIFTED_SHARE * self._fitted_weights)
         if not len(pixels):
             return
         samples = np.array([colours.take(pixels, axis=1) for colours, _ in self._ring])
@@ -74,9 +74,9 @@ class Background:
         # What a track protects has no vote; a pixel hidden all along waits until it is seen.
         seen = paces.any(axis=0)
         pixels, samples, paces = pixels[seen], samples.compress(seen, 2), paces.compress(seen, 1)
-        floor = commonest_colour(samples, paces >> 2)
+        empty = commonest_colour(samples, paces >> 2)
         refitted = fit_mixture(
-            samples, paces, floor, self.mixture.accepted[0, 3, pixels] / SIGMA_STEPS
+            samples, paces, empty, self.mixture.accepted[0, 3, pixels] / SIGMA_STEPS
         )
         self.mixture.replace(pixels, refitted)
-        self._fitted_weights[pixels] = refitted.floor_weights()
+        self._fitted_weights[pixels] = refitted.empty_weights()

@@ -24,11 +24,11 @@ from analytics.detection.exposure import (
 from analytics.detection.foreground import FOREGROUND, SHADOW, foreground_of, is_night, segment
 from analytics.detection.ghosts import outline_shares
 from analytics.detection.headlights import find_lamps
+from analytics.detection.lighting_period import LightingPeriod
 from analytics.detection.mixture import FULL_PACE, Gaussian
 from analytics.detection.relight import relit_mixture
 from analytics.detection.shade import EVENLY_LIT, unshaded
 from analytics.detection.silhouettes import WIDE_SQUARE, grown
-from analytics.detection.spell import Spell
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box, Size
 from analytics.model.coverage import CoverageState
@@ -41,11 +41,11 @@ __all__ = ["FOREGROUND", "SHADOW", "Change", "ChangeDetector"]
 # At this pace, still foreground that no track protects becomes background in about 25 s.
 SLOW_PACE = 24
 LEARN_EVERY_S = 0.24  # more often only means narrower bands of the mixture at a time
-# How often a lost view is searched for, and other spells are tried.
+# How often a lost view is searched for, and other periods are tried.
 RETRY_S = 0.5
 # How often a roll or a zoom is looked for, though the edges have not said that there is one.
 TURN_CHECK_S = 3.0
-# A view that is not recognised is still analysed if this share of it has the floor's colour.
+# A view that is not recognised is still analysed if this share of it has the empty scene's colour.
 FAMILIAR = 0.6
 # A lorry may fill the picture for this long. After that, the camera has been turned.
 BLOCKED_S = 3.0
@@ -54,7 +54,7 @@ RELIT_LEAD = 0.2
 # A new background is made only if agreement falls below this at a stroke. Short of that, shadow
 # removal copes while the mixture learns the new light.
 HOPELESS = 0.35
-SPELLS_TRIED = 4
+PERIODS_TRIED = 4
 BOX_MARGIN_PX = 2
 # Objects have moved a little since the frame before the light changed.
 OCCUPIED_MARGIN = np.ones((9, 9), np.uint8)
@@ -77,9 +77,9 @@ class _Fit:
 
     view: Alignment
     steady: Image  # the frame, moved back
-    levelled: Image  # and in the floor's light
+    levelled: Image  # and in the empty scene's light
     exposure: Exposure
-    agreement: float  # the share of it that has the floor's colour
+    agreement: float  # the share of it that has the empty scene's colour
     switched_infrared: bool
 
     @property
@@ -93,17 +93,17 @@ class ChangeDetector:
     Boxes and masks are in working pixels, in the frame's own coordinates.
     """
 
-    def __init__(self, spells: Sequence[Spell], kind: Kind, start_s: float) -> None:
-        self._spells, self._kind = spells, kind
-        self._spell: Spell | None = None
-        self._adopt(min(spells, key=lambda spell: spell.seconds_from(start_s)), start_s)
+    def __init__(self, periods: Sequence[LightingPeriod], kind: Kind, start_s: float) -> None:
+        self._periods, self._kind = periods, kind
+        self._period: LightingPeriod | None = None
+        self._adopt(min(periods, key=lambda period: period.seconds_from(start_s)), start_s)
         self._view, self._exposure, self._agreement = Alignment(STILL, 1.0), Exposure(), 1.0
         self._time_s, self._retried_s, self._seen_s = start_s, -math.inf, -math.inf
         self._learned_s = self._turn_checked_s = -math.inf
         self._best_match = 0.0  # since that check
         self._state: CoverageState = "analysed"
         # The latest frame and its mask, in the background's view and light.
-        self._yuv = self._background.floor.copy()
+        self._yuv = self._background.empty.copy()
         self._mask = np.zeros_like(self._yuv[0])
         self._size = Size(*self._mask.shape[::-1])
         self._lumas: deque[Image] = deque([self._yuv[0]], maxlen=EARLIER_FRAMES + 1)
@@ -111,7 +111,7 @@ class ChangeDetector:
     @property
     def background(self) -> Image:
         """(3, h, w) the empty scene as it is now believed to be, before any warp or gain."""
-        return self._background.floor
+        return self._background.empty
 
     @property
     def is_night(self) -> bool:
@@ -148,7 +148,7 @@ class ChangeDetector:
         mask = self._mask = segment(
             self._yuv,
             background.mixture.accepted,
-            background.restless,
+            background.dynamic,
             fit.exposure.gain,
             self._kind,
             self.lighting,
@@ -162,7 +162,7 @@ class ChangeDetector:
             return
         self._learned_s = self._time_s
         covered = grown(foreground_of(self._mask), WIDE_SQUARE)
-        slow = covered & ~self._background.restless
+        slow = covered & ~self._background.dynamic
         pace = (slow & SLOW_PACE) | (~slow & FULL_PACE)
         for box in protected_boxes.tolist():
             window = self._window(Box(*box))
@@ -189,14 +189,14 @@ class ChangeDetector:
         return bool(shares @ areas < GHOST_SHARE * areas.sum())
 
     def changed_share(self, box: Box) -> float:
-        """How much of `box` differs from the floor at all, even too faintly to be foreground."""
+        """How much of `box` differs from the background, even too faintly to be foreground."""
         window = self._window(box)
         apart = np.abs(self._yuv[0][window].astype(np.int16) - self.background[0][window])
         changed = (apart > FAINT_LEVELS) | (self._mask[window] == FOREGROUND)
         return np.count_nonzero(changed) / max(changed.size, 1)
 
     def gaussians_at(self, x: int, y: int) -> list[Gaussian]:
-        """The mixture at a pixel of `background`, the floor first."""
+        """The mixture at a pixel of `background`, the empty scene first."""
         return self._background.gaussians_at(x, y)
 
     def _window(self, box: Box) -> tuple[slice, slice]:
@@ -216,18 +216,21 @@ class ChangeDetector:
             self._turn_checked_s, self._best_match = self._time_s, view.match
         return view
 
-    def _adopt(self, spell: Spell, time_s: float) -> None:
-        self._spell, self._background = spell, Background(spell.mixture(), spell.restless, time_s)
-        self.lighting = spell.lighting
+    def _adopt(self, period: LightingPeriod, time_s: float) -> None:
+        self._period, self._background = (
+            period,
+            Background(period.mixture(), period.dynamic, time_s),
+        )
+        self.lighting = period.lighting
 
-    def _fit(self, yuv: Image, view: Alignment, floor: Image | None = None) -> _Fit:
-        floor = self.background if floor is None else floor
-        steady = steadied(yuv, view.warp, floor)
-        seen, expected = probes(steady), probes(floor)
+    def _fit(self, yuv: Image, view: Alignment, empty: Image | None = None) -> _Fit:
+        empty = self.background if empty is None else empty
+        steady = steadied(yuv, view.warp, empty)
+        seen, expected = probes(steady), probes(empty)
         exposure, agreement = match_exposure(seen, expected, self._exposure)
         levelled = exposure.undo(steady)
         if agreement < EVENLY_LIT:
-            levelled = unshaded(levelled, floor)
+            levelled = unshaded(levelled, empty)
             agreement = agreement_of(probes(levelled), expected)
         return _Fit(view, steady, levelled, exposure, agreement, switched_infrared(seen, expected))
 
@@ -250,12 +253,12 @@ class ChangeDetector:
 
     def _relight(self, yuv: Image, fit: _Fit, other_light: bool) -> bool:
         """Change to a background that suits the frame's light, if it is the light that changed."""
-        nearest = sorted(self._spells, key=lambda spell: spell.seconds_from(self._time_s))
-        for spell in nearest[:SPELLS_TRIED]:
-            if spell is not self._spell:
-                tried = self._fit(yuv, fit.view, spell.floor)
+        nearest = sorted(self._periods, key=lambda period: period.seconds_from(self._time_s))
+        for period in nearest[:PERIODS_TRIED]:
+            if period is not self._period:
+                tried = self._fit(yuv, fit.view, period.empty)
                 if tried.is_lit_alike and tried.agreement >= FAMILIAR:
-                    self._adopt(spell, self._time_s)
+                    self._adopt(period, self._time_s)
                     return True
         edges_remain = fit.view.is_recognised and fit.view.match > fit.agreement + RELIT_LEAD
         edges_remain &= fit.agreement < HOPELESS and self._agreement >= FAMILIAR
@@ -263,6 +266,6 @@ class ChangeDetector:
             return False
         occupied = grown(foreground_of(self._mask), OCCUPIED_MARGIN)
         mixture = relit_mixture(fit.steady, self.background, occupied)
-        self._background = Background(mixture, self._background.restless, self._time_s)
-        self._spell = None
+        self._background = Background(mixture, self._background.dynamic, self._time_s)
+        self._period = None
         return True

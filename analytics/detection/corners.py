@@ -74,9 +74,9 @@ def warped(plane: Image, warp: Warp, beneath: Image, *, exact: bool = False) -> 
     )
 
 
-def steadied(yuv: Image, warp: Warp, floor: Image) -> Image:
-    """A frame in the reference view, with `floor` where the camera no longer looks."""
+def steadied(yuv: Image, warp: Warp, empty: Image) -> Image:
+    """A frame in the reference view, with `empty` where the camera no longer looks."""
     if warp == STILL:
         return yuv
     back = warp.inverse()
-    return np.stack([warped(plane, back, under) for plane, under in zip(yuv, floor, strict=True)])
+    return np.stack([warped(plane, back, under) for plane, under in zip(yuv, empty, strict=True)])

@@ -21,21 +21,21 @@ class SourceView(NamedTuple):
     luma: Image  # at the source's size, as it was filmed
     warp: Warp
     gain: float
-    changed: Image  # at the working size, steadied: not zero where it does not show the floor
+    changed: Image  # at the working size, steadied: not zero where it does not show the empty scene
 
 
-def empty_luma(views: Sequence[SourceView], floor_luma: Image, size: Size) -> Image:
-    """A patchwork of `views` where they are clear, and `floor_luma` enlarged where none is."""
+def empty_luma(views: Sequence[SourceView], scene_luma: Image, size: Size) -> Image:
+    """A patchwork of `views` where they are clear, and `scene_luma` enlarged where none is."""
     clear = [_clear(view) for view in views]
-    wanted = np.full_like(floor_luma, VIEWS_WANTED)
-    total, gains = np.zeros(size[::-1], np.float32), np.zeros(floor_luma.shape, np.float32)
+    wanted = np.full_like(scene_luma, VIEWS_WANTED)
+    total, gains = np.zeros(size[::-1], np.float32), np.zeros(scene_luma.shape, np.float32)
     glances = [_glance(each) for each in clear]
     unused = list(range(len(views)))
     for _ in range(min(MOST_VIEWS, len(views))):
         # A place that no view has covered yet counts for far more than one that is merely noisy.
         short = wanted > 0
-        worth = _glance(short) + 100 * _glance(wanted == VIEWS_WANTED)
-        best = max(unused, key=lambda i: np.dot(glances[i], worth))
+        priority = _glance(short) + 100 * _glance(wanted == VIEWS_WANTED)
+        best = max(unused, key=lambda i: np.dot(glances[i], priority))
         unused.remove(best)
         taken = (clear[best] & short).view(np.uint8)
         if not taken.any():
@@ -44,13 +44,13 @@ def empty_luma(views: Sequence[SourceView], floor_luma: Image, size: Size) -> Im
         cv2.accumulate(warped(luma, warp.inverse(), luma), total, _enlarged(taken, size))
         gains += taken * np.float32(gain)
         wanted -= taken
-    luma = cv2.resize(floor_luma, size, interpolation=cv2.INTER_CUBIC)
+    luma = cv2.resize(scene_luma, size, interpolation=cv2.INTER_CUBIC)
     mean = cv2.divide(total, _enlarged(np.maximum(gains, 1e-3), size), dtype=cv2.CV_8U)
     return cv2.copyTo(mean, _enlarged(VIEWS_WANTED - wanted, size), luma)
 
 
 def _clear(view: SourceView) -> Bools:
-    """Where it shows the floor. What a move has taken out of view is not clear."""
+    """Where it shows the empty scene. What a move has taken out of view is not clear."""
     unseen = warped(np.zeros_like(view.changed), view.warp.inverse(), np.ones_like(view.changed))
     return np.asarray(grown(view.changed | unseen, WIDE_SQUARE) == 0)
 

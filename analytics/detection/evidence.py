@@ -13,7 +13,7 @@ ONE_SIGMA = 16  # the unit of surprise
 SAME_LIGHT = 128  # the unit of `Likeness.light`
 # Added to both sides of a ratio of brightness, so that noise does not rule it in the dark.
 DARK_LEVEL = 8.0
-# How far the hue of a shaded floor may stray, in Cb and Cr: at least, and for each grey level lost.
+# How far the hue of shaded ground may stray, in Cb and Cr: at least, and for each grey level lost.
 HUE_SLACK = 4.5
 HUE_SLACK_PER_LEVEL = 0.06
 # Near white the channels clip one by one, and hue means little.
@@ -24,11 +24,11 @@ f32: Any = np.float32  # stands for `float` in the kernels, to keep eight lanes
 
 @dataclass(frozen=True, slots=True)
 class Likeness:
-    """How a frame compares with the floor alone. Planes of (h, w) uint8."""
+    """How a frame compares with the empty scene alone. Planes of (h, w) uint8."""
 
     contrast: Image  # the distance in grey levels
-    light: Image  # brightness as a share s of the floor's; beyond 1, as 2 − 1 / s
-    same_hue: Image  # 255 where the colour is the floor's under more or less light
+    light: Image  # brightness as a share s of the empty scene's; beyond 1, as 2 − 1 / s
+    same_hue: Image  # 255 where the colour is the empty scene's under more or less light
 
 
 def surprise_of(yuv: Image, accepted: Image, *, gain: float = 1.0, noise: float = 1.0) -> Image:
@@ -42,10 +42,10 @@ def surprise_of(yuv: Image, accepted: Image, *, gain: float = 1.0, noise: float 
     return surprise
 
 
-def likeness_of(yuv: Image, floor: Image, gain: float) -> Likeness:
-    """`yuv` and `floor` are contiguous."""
+def likeness_of(yuv: Image, empty: Image, gain: float) -> Likeness:
+    """`yuv` and `empty` are contiguous."""
     planes = np.empty_like(yuv)
-    _compare(yuv.reshape(3, -1), floor.reshape(3, -1), planes.reshape(3, -1), f32(255 / gain))
+    _compare(yuv.reshape(3, -1), empty.reshape(3, -1), planes.reshape(3, -1), f32(255 / gain))
     return Likeness(*planes)
 
 
@@ -75,9 +75,9 @@ def _surprise(colours: Image, accepted: Image, surprise: Image, white: float, no
 
 
 @kernel
-def _compare(colours: Image, floor: Image, planes: Image, white: float) -> None:
+def _compare(colours: Image, empty: Image, planes: Image, white: float) -> None:
     y, cb, cr = colours[0], colours[1], colours[2]
-    luma, blue, red = floor[0], floor[1], floor[2]
+    luma, blue, red = empty[0], empty[1], empty[2]
     contrast, light, same_hue = planes[0], planes[1], planes[2]
     pale = f32(PALE_SHARE) * min(white, f32(255))
     for i in range(len(y)):

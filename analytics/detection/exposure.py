@@ -9,7 +9,7 @@ from analytics.detection.mixture import CHROMA_WEIGHT
 from analytics.model.arrays import Bools, Floats, Image
 
 PROBES_ACROSS = 36
-# A probe agrees with the floor within these grey levels, plus this share of its brightness.
+# A probe agrees with the empty scene within these grey levels, plus this share of its brightness.
 AGREE_LEVELS = 8.0
 AGREE_SHARE = 0.06
 # Brighter than this, a pixel may be clipped and says nothing about gain.
@@ -40,7 +40,7 @@ class Exposure:
     red: float = 0.0
 
     def undo(self, yuv: Image) -> Image:
-        """`yuv` (3, h, w) as it would look in the floor's light."""
+        """`yuv` (3, h, w) as it would look in the empty scene's light."""
         if abs(self.gain - 1) < 0.01 and max(abs(self.blue), abs(self.red)) < 0.7:
             return yuv  # a grey level or two, which the mixture absorbs
         levels = self._undone(np.arange(256, dtype=np.float32)[None].repeat(3, axis=0))
@@ -55,9 +55,9 @@ class Exposure:
         return np.clip((colours - zero - cast) / self.gain + zero, 0, 255)
 
 
-def switched_infrared(seen: Floats, floor: Floats) -> bool:
+def switched_infrared(seen: Floats, empty: Floats) -> bool:
     """Whether one set of probes has colour and the other has none."""
-    now, before = _coloured_share(seen), _coloured_share(floor)
+    now, before = _coloured_share(seen), _coloured_share(empty)
     lost = now < MONOCHROME_SHARE and before > COLOUR_LOST_SHARE
     return lost or (before < MONOCHROME_SHARE and now > COLOUR_GAINED_SHARE)
 
@@ -68,10 +68,10 @@ def _coloured_share(colours: Floats) -> float:
     return int(np.count_nonzero(np.maximum(blue, red) > COLOURED_LEVELS)) / len(blue)
 
 
-def is_other_light(seen: Floats, floor: Floats) -> bool:
+def is_other_light(seen: Floats, empty: Floats) -> bool:
     """Whether the lighting differs so much that the scene need not be recognisable."""
-    gain = median_gain(seen, floor)
-    return switched_infrared(seen, floor) or max(gain, 1 / gain) > OTHER_LIGHT_GAIN
+    gain = median_gain(seen, empty)
+    return switched_infrared(seen, empty) or max(gain, 1 / gain) > OTHER_LIGHT_GAIN
 
 
 def is_blank(colours: Floats) -> bool:
@@ -80,8 +80,8 @@ def is_blank(colours: Floats) -> bool:
     return bool(brightest - darkest < BLANK_RANGE)
 
 
-def median_gain(seen: Floats, floor: Floats) -> float:
-    return float(np.median((seen[0] + 1) / (floor[0] + 1)))
+def median_gain(seen: Floats, empty: Floats) -> float:
+    return float(np.median((seen[0] + 1) / (empty[0] + 1)))
 
 
 def probes(yuv: Image) -> Floats:
@@ -90,38 +90,38 @@ def probes(yuv: Image) -> Floats:
     return yuv[:, step // 2 :: step, step // 2 :: step].reshape(3, -1).astype(np.float32)
 
 
-def match_exposure(seen: Floats, floor: Floats, last: Exposure) -> tuple[Exposure, float]:
-    """The exposure that turns the probes `floor` into `seen`, and the share of them it explains."""
-    exposure, agreement = _refine(seen, floor, last)
+def match_exposure(seen: Floats, empty: Floats, last: Exposure) -> tuple[Exposure, float]:
+    """The exposure that turns the probes `empty` into `seen`, and the share of them it explains."""
+    exposure, agreement = _refine(seen, empty, last)
     if agreement < SETTLED:
-        gain = median_gain(seen, floor)
-        blue, red = np.median(seen[1:] - 128 - gain * (floor[1:] - 128), axis=1).tolist()
-        jumped, better = _refine(seen, floor, Exposure(gain, blue, red))
+        gain = median_gain(seen, empty)
+        blue, red = np.median(seen[1:] - 128 - gain * (empty[1:] - 128), axis=1).tolist()
+        jumped, better = _refine(seen, empty, Exposure(gain, blue, red))
         if better > max(agreement + JUMP_LEAD, MAJORITY):
             return jumped, better
     return exposure, agreement
 
 
-def agreement_of(seen: Floats, floor: Floats) -> float:
-    """The share of the probes that have the floor's colour."""
-    return float(_agreeing(seen, floor).mean())
+def agreement_of(seen: Floats, empty: Floats) -> float:
+    """The share of the probes that have the empty scene's colour."""
+    return float(_agreeing(seen, empty).mean())
 
 
-def _agreeing(seen: Floats, floor: Floats) -> Bools:
-    error = np.abs(seen - floor)
+def _agreeing(seen: Floats, empty: Floats) -> Bools:
+    error = np.abs(seen - empty)
     apart = np.maximum(error[0], CHROMA_WEIGHT * np.maximum(error[1], error[2]))
-    return np.asarray(apart < AGREE_LEVELS + AGREE_SHARE * floor[0])
+    return np.asarray(apart < AGREE_LEVELS + AGREE_SHARE * empty[0])
 
 
-def _refine(seen: Floats, floor: Floats, guess: Exposure) -> tuple[Exposure, float]:
-    agrees = _agreeing(guess._undone(seen), floor)
-    usable = (agrees & (np.maximum(seen[0], floor[0]) < CLIPPED)).astype(np.float32)
+def _refine(seen: Floats, empty: Floats, guess: Exposure) -> tuple[Exposure, float]:
+    agrees = _agreeing(guess._undone(seen), empty)
+    usable = (agrees & (np.maximum(seen[0], empty[0]) < CLIPPED)).astype(np.float32)
     count, agreement = float(usable.sum()), np.count_nonzero(agrees) / len(agrees)
     if count < QUORUM * len(usable):
         return guess, agreement
     (y, cb, cr), (y0, cb0, cr0) = (
         (seen @ usable / count).tolist(),
-        (floor @ usable / count).tolist(),
+        (empty @ usable / count).tolist(),
     )
     gain = (y + 1) / (y0 + 1)
     return Exposure(gain, cb - 128 - gain * (cb0 - 128), cr - 128 - gain * (cr0 - 128)), agreement

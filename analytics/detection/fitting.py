@@ -27,13 +27,13 @@ def commonest_colour(samples: Image, votes: Image | None = None) -> Image:
 
 
 def fit_mixture(
-    samples: Image, paces: Image, floor: Image, sigma: Floats | float, components: int = COMPONENTS
+    samples: Image, paces: Image, empty: Image, sigma: Floats | float, components: int = COMPONENTS
 ) -> Mixture:
-    """Fit to `samples` (N, 3, P), each counted by its `paces` (N, P), starting from `floor` (3, P).
+    """Fit to `samples` (N, 3, P), each counted by its `paces` (N, P), starting from `empty` (3, P).
 
     This is incremental EM: the mixture's own update at the rate 1/n, which weighs samples equally.
     """
-    mixture = Mixture.of_floor(floor, sigma, components)
+    mixture = Mixture.of_empty(empty, sigma, components)
     for first, last in batches(0, mixture.tiles):
         for count, (colours, pace) in enumerate(zip(samples, paces, strict=True), 1):
             mixture.update(colours, pace, 1 / (SEED_SAMPLES + count), first, last)

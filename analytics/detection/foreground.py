@@ -7,7 +7,7 @@ from analytics.detection.evidence import SAME_LIGHT, Likeness, likeness_of, surp
 from analytics.detection.headlights import bodies
 from analytics.detection.lighting import Lighting
 from analytics.detection.reflections import reflections
-from analytics.detection.shadows import pool_remnants, relit_floor, soft_light, sun_shadows
+from analytics.detection.shadows import pool_remnants, relit_background, soft_light, sun_shadows
 from analytics.detection.silhouettes import (
     SQUARE,
     SURE_SHARE,
@@ -36,7 +36,7 @@ MARGIN_PX = 6
 def segment(
     yuv: Image,
     accepted: Image,
-    restless: Image,
+    dynamic: Image,
     gain: float,
     kind: Kind,
     lighting: Lighting = "plain",
@@ -45,18 +45,18 @@ def segment(
 
     `gain` is the exposure that was taken out of `yuv`.
     """
-    floor = accepted[0, :3].reshape(yuv.shape)
-    at_night = is_night(floor, gain)
+    empty = accepted[0, :3].reshape(yuv.shape)
+    at_night = is_night(empty, gain)
     if at_night:
-        yuv = _denoised(yuv, floor)
+        yuv = _denoised(yuv, empty)
     if (
         lighting == "headlit" and not at_night
     ):  # other components would be the pools, and hide the lamps
         changed = changed_pixels(surprise_of(yuv, accepted[:1], gain=gain))
-        return bodies(changed, yuv, floor)
+        return bodies(changed, yuv, empty)
     if lighting == "hazy" and not at_night:  # nothing casts a shadow, and all is as faint as one
         surprise = surprise_of(yuv, accepted[:1], gain=gain)
-        sure = sure_pixels(surprise, restless), SURE_SHARE
+        sure = sure_pixels(surprise, dynamic), SURE_SHARE
         return solid(holding(despeckled(changed_pixels(surprise)), sure), surprise)
     surprise = surprise_of(yuv, accepted, gain=gain, noise=DENOISED_SHARE if at_night else 1.0)
     mask, changed = np.zeros_like(surprise), changed_pixels(surprise)
@@ -64,31 +64,31 @@ def segment(
     if width:
         rows = slice(max(0, top - MARGIN_PX), top + height + MARGIN_PX)
         columns = slice(max(0, left - MARGIN_PX), left + width + MARGIN_PX)
-        yuv, floor, surprise, changed, restless = (
-            plane[..., rows, columns].copy() for plane in (yuv, floor, surprise, changed, restless)
+        yuv, empty, surprise, changed, dynamic = (
+            plane[..., rows, columns].copy() for plane in (yuv, empty, surprise, changed, dynamic)
         )
-        likeness = likeness_of(yuv, floor, gain)
-        mask[rows, columns] = _label(changed, surprise, likeness, restless, at_night, kind)
+        likeness = likeness_of(yuv, empty, gain)
+        mask[rows, columns] = _label(changed, surprise, likeness, dynamic, at_night, kind)
         if lighting == "glossy":
             part = mask[rows, columns]
-            part[reflections(foreground_of(part), yuv, floor) > 0] = SHADOW
+            part[reflections(foreground_of(part), yuv, empty) > 0] = SHADOW
     return mask
 
 
-def is_night(floor: Image, gain: float) -> bool:
-    return gain * cv2.mean(floor[0, ::8])[0] < NIGHT_LEVEL
+def is_night(empty: Image, gain: float) -> bool:
+    return gain * cv2.mean(empty[0, ::8])[0] < NIGHT_LEVEL
 
 
-def _denoised(yuv: Image, floor: Image) -> Image:
-    """`yuv` with its difference from the floor blurred, which keeps the floor's edges sharp."""
-    differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - floor]
-    return np.asarray(np.clip(floor + np.array(differences), 0, 255), np.uint8)
+def _denoised(yuv: Image, empty: Image) -> Image:
+    """`yuv` with its difference from `empty` blurred, which keeps the scene's own edges sharp."""
+    differences = [cv2.blur(plane, (3, 3)) for plane in yuv.astype(np.int16) - empty]
+    return np.asarray(np.clip(empty + np.array(differences), 0, 255), np.uint8)
 
 
 def _label(
-    changed: Image, surprise: Image, likeness: Likeness, restless: Image, at_night: bool, kind: Kind
+    changed: Image, surprise: Image, likeness: Likeness, dynamic: Image, at_night: bool, kind: Kind
 ) -> Image:
-    sure, relit = (sure_pixels(surprise, restless), SURE_SHARE), relit_floor(likeness)
+    sure, relit = (sure_pixels(surprise, dynamic), SURE_SHARE), relit_background(likeness)
     lit = soft_light(changed, likeness, relit, at_night, kind)
     shapes = holding(despeckled(changed & ~lit), sure, (~relit, OWN_SHARE))
     shapes = without_halo(solid(shapes, surprise), likeness.contrast)

@@ -1,7 +1,8 @@
-"""Which of two pictures holds the thing that makes them differ: the one that has its outline.
+"""Tells an object from the ghost of one, by which of two pictures has its outline.
 
-The floor continues across the outline of a shape, and an object does not. Only the step across
-the outline counts, so the boards of a shelf that run on behind someone count for the floor.
+The empty scene continues across the outline of a shape, and an object does not. Only the step
+across the outline counts, so the boards of a shelf that run on behind someone count for the empty
+scene.
 """
 
 import numpy as np
@@ -19,16 +20,16 @@ STEP_CAP = 24
 DOUBT = 60
 
 
-def outline_shares(shapes: Image, yuv: Image, floor: Image) -> tuple[Regions, Floats]:
-    """The regions of `shapes`, and the share of each outline that is in `yuv`, not `floor`."""
+def outline_shares(shapes: Image, yuv: Image, empty: Image) -> tuple[Regions, Floats]:
+    """The regions of `shapes`, and the share of each outline that is in `yuv`, not `empty`."""
     regions, seams = Regions(shapes), np.zeros((2, *shapes.shape), np.uint8)
-    _seams(shapes, np.ascontiguousarray(yuv), np.ascontiguousarray(floor), seams)
-    in_frame, in_floor = (regions.sums(plane) + DOUBT for plane in seams)
-    return regions, in_frame / (in_frame + in_floor)
+    _seams(shapes, np.ascontiguousarray(yuv), np.ascontiguousarray(empty), seams)
+    in_frame, in_empty = (regions.sums(plane) + DOUBT for plane in seams)
+    return regions, in_frame / (in_frame + in_empty)
 
 
 @kernel
-def _seams(shapes: Image, yuv: Image, floor: Image, seams: Image) -> None:
+def _seams(shapes: Image, yuv: Image, empty: Image, seams: Image) -> None:
     for y in range(1, shapes.shape[0] - 1):
         for x in range(1, shapes.shape[1] - 1):
             if not shapes[y, x]:
@@ -42,6 +43,6 @@ def _seams(shapes: Image, yuv: Image, floor: Image, seams: Image) -> None:
                     weight = CHROMA_WEIGHT if channel else 1.0
                     outside, inside = (channel, y + dy, x + dx), (channel, y - dy, x - dx)
                     now = max(now, weight * abs(float(yuv[outside]) - float(yuv[inside])))
-                    before = max(before, weight * abs(float(floor[outside]) - float(floor[inside])))
+                    before = max(before, weight * abs(float(empty[outside]) - float(empty[inside])))
                 seams[0, y, x] += int(min(max(now - PLAIN_RATIO * before, 0.0), STEP_CAP))
                 seams[1, y, x] += int(min(max(before - PLAIN_RATIO * now, 0.0), STEP_CAP))

@@ -1,4 +1,4 @@
-"""How a scene is lit, judged by how what moves in it differs from the floor."""
+"""How a scene is lit, judged by how what moves in it differs from the empty scene."""
 
 from typing import Literal, TypeAlias
 
@@ -19,12 +19,12 @@ GLOSSY_SHARE = 0.4  # of the people have a reflection
 _DARKEST_PERCENT, _LEAST_PIXELS, _LEAST_SHAPES = 4, 500, 6
 
 
-def floor_lighting(samples: Image, floor: Image, masks: Image) -> Lighting:
+def floor_lighting(samples: Image, empty: Image, masks: Image) -> Lighting:
     """Of a shop, from (n, 3, h, w) samples and their foreground."""
     shapes = [
         (own.sum(), feet > 0)
         for sample, mask in zip(samples, masks, strict=True)
-        for own, _, _, feet in mirror_lines(mask, sample, floor, PLAIN_MISFIT)
+        for own, _, _, feet in mirror_lines(mask, sample, empty, PLAIN_MISFIT)
     ]
     if len(shapes) < _LEAST_SHAPES:
         return "plain"
@@ -32,13 +32,13 @@ def floor_lighting(samples: Image, floor: Image, masks: Image) -> Lighting:
     return "glossy" if np.average(mirrored, weights=areas**0.5) > GLOSSY_SHARE else "plain"
 
 
-def road_lighting(lumas: Image, floor: Image, masks: Image) -> Lighting:
+def road_lighting(lumas: Image, empty: Image, masks: Image) -> Lighting:
     """From (n, h, w) samples and their foreground."""
     shown = masks > 0
-    light = (lumas[shown] + 1.0) / (np.broadcast_to(floor, lumas.shape)[shown] + 1.0)
+    light = (lumas[shown] + 1.0) / (np.broadcast_to(empty, lumas.shape)[shown] + 1.0)
     if len(light) < _LEAST_PIXELS:
         return "plain"
-    darkest, dimmest = np.percentile(light, _DARKEST_PERCENT), np.percentile(floor[::4, ::4], 10)
+    darkest, dimmest = np.percentile(light, _DARKEST_PERCENT), np.percentile(empty[::4, ::4], 10)
     if np.mean(light > 1) > HEADLIT_SHARE and dimmest < UNLIT_LEVEL and darkest > SHADE_LIGHT / 2:
         return "headlit"
     return "hazy" if darkest > SHADE_LIGHT else "plain"

@@ -1,9 +1,9 @@
 """A mixture of Gaussians for each pixel's colour (Stauffer and Grimson).
 
 Pixels are a flat row of P, whatever picture they came from, so that a few scattered ones can be
-fitted again by the same code as a whole frame. Component 0 is the floor: the colour of the empty
-scene. It is always background and is never replaced. The others are background when their rank
-by weight / σ puts them within the first `BACKGROUND_SHARE` of the weight.
+fitted again by the same code as a whole frame. Component 0 is the colour of the empty scene. It is
+always background and is never replaced. The others are background when their rank by weight / σ
+puts them within the first `BACKGROUND_SHARE` of the weight.
 """
 
 from dataclasses import dataclass
@@ -75,13 +75,13 @@ class Mixture:
         self.rank(0, self.tiles)
 
     @classmethod
-    def of_floor(
-        cls, floor: Image, sigma: Floats | float, components: int = COMPONENTS
+    def of_empty(
+        cls, empty: Image, sigma: Floats | float, components: int = COMPONENTS
     ) -> "Mixture":
-        """Mixtures that know only the colours `floor`, (3, P)."""
-        fields = np.zeros((components, 5, floor.shape[1]), f32)
+        """Mixtures that know only the colours `empty`, (3, P)."""
+        fields = np.zeros((components, 5, empty.shape[1]), f32)
         fields[:, 4] = NEW_SIGMA
-        fields[0, 0], fields[0, 1:4], fields[0, 4] = 1, floor, np.clip(sigma, MIN_SIGMA, MAX_SIGMA)
+        fields[0, 0], fields[0, 1:4], fields[0, 4] = 1, empty, np.clip(sigma, MIN_SIGMA, MAX_SIGMA)
         return cls(fields)
 
     def update(self, colours: Image, pace: Image, rate: float, first: int, last: int) -> None:
@@ -107,8 +107,8 @@ class Mixture:
         fields[:, 4] **= 0.5
         return fields
 
-    def floor_weights(self) -> Floats:
-        """(P,) the share of recent time in which each pixel matched its floor."""
+    def empty_weights(self) -> Floats:
+        """(P,) the share of recent time in which each pixel matched its empty scene."""
         return self._state[:, 0, 0].flatten()[: self.pixels]
 
     def replace(self, pixels: Ints, other: "Mixture") -> None:
@@ -119,7 +119,7 @@ class Mixture:
         self.accepted[..., pixels] = other.accepted
 
     def gaussians(self, pixel: int) -> list[Gaussian]:
-        """The components in use at one pixel, the floor first."""
+        """The components in use at one pixel, the empty scene first."""
         fields = self.fields(np.array([pixel]))[..., 0].tolist()
         return [
             Gaussian(weight, (y, cb, cr), sigma, bool(accepted))

@@ -17,7 +17,7 @@ _SLIMMEST = 2.0  # the original's height over its width, at least: a jacket alon
 
 
 def mirror_lines(
-    shapes: Image, yuv: Image, floor: Image, misfit: float
+    shapes: Image, yuv: Image, empty: Image, misfit: float
 ) -> Iterator[tuple[Image, int, int, int]]:
     """For each tall shape: its mask, its corner's x and y, and the row of its feet, or 0."""
     count, labels, stats, _ = cv2.connectedComponentsWithStats(shapes)
@@ -26,7 +26,7 @@ def mirror_lines(
         if height >= _SHORTEST_PX and height > width:
             window = np.s_[..., top : top + height, left : left + width]
             own = labels[window] == label
-            rows = ((yuv[window] - floor[window].astype(np.float32)) * own).sum(axis=2).T
+            rows = ((yuv[window] - empty[window].astype(np.float32)) * own).sum(axis=2).T
             yield (
                 own,
                 left,
@@ -35,10 +35,10 @@ def mirror_lines(
             )
 
 
-def reflections(shapes: Image, yuv: Image, floor: Image) -> Image:
+def reflections(shapes: Image, yuv: Image, empty: Image) -> Image:
     """255 in the part of `shapes` that lies below the feet."""
     found = np.zeros_like(shapes)
-    for own, left, top, feet in mirror_lines(shapes, yuv, floor, _WORST_MISFIT):
+    for own, left, top, feet in mirror_lines(shapes, yuv, empty, _WORST_MISFIT):
         if feet:
             found[top + feet : top + len(own), left : left + own.shape[1]][own[feet:]] = 255
     return found

@@ -12,14 +12,14 @@ SIGMAS_PER_GRAIN = 2.5
 TONE_BIN_LEVELS = 8
 
 
-def relit_mixture(yuv: Image, old_floor: Image, occupied: Image) -> Mixture:
-    """`yuv` as the floor, except that what is `occupied` is the old floor in the new light."""
-    floor, hidden = yuv.copy(), occupied > 0
+def relit_mixture(yuv: Image, old_empty: Image, occupied: Image) -> Mixture:
+    """`yuv` as the empty scene, but for what is `occupied`: that is the old one, newly lit."""
+    empty, hidden = yuv.copy(), occupied > 0
     if not hidden.all():
-        for plane, old in zip(floor, old_floor, strict=True):
+        for plane, old in zip(empty, old_empty, strict=True):
             plane[hidden] = _tone_curve(old[~hidden], plane[~hidden])[old[hidden]]
     grain = cv2.mean(cv2.absdiff(yuv[0], cv2.medianBlur(yuv[0], 3)))[0]
-    return Mixture.of_floor(floor.reshape(3, -1), max(LEAST_SIGMA, SIGMAS_PER_GRAIN * grain))
+    return Mixture.of_empty(empty.reshape(3, -1), max(LEAST_SIGMA, SIGMAS_PER_GRAIN * grain))
 
 
 def _tone_curve(old: Image, new: Image) -> Image:

@@ -1,8 +1,8 @@
-"""Telling a change of light on the floor from an object.
+"""Telling a change of light on the ground from an object.
 
-Hue alone cannot: a grey car on a grey road has the hue of a shadow. But light leaves the floor's
-texture as it was, so the ratio of frame to floor is smooth, while an object brings edges of its
-own, and they enclose its plain parts.
+Hue alone cannot: a grey car on a grey road has the hue of a shadow. But light leaves the empty
+scene's texture as it was, so the ratio of frame to empty scene is smooth, while an object brings
+edges of its own, and they enclose its plain parts.
 """
 
 import cv2
@@ -15,7 +15,7 @@ from analytics.model.arrays import Image
 from analytics.model.kernel import kernel
 from analytics.model.settings import Kind
 
-# Soft shadows, floor reflections and pools of light stay within these shares of the floor's light.
+# Soft shadows, floor reflections and pools of light stay within these shares of the usual light.
 SOFT_LIGHT = (0.55, 1.36)
 # A step in that share across three pixels which is too sharp for light alone.
 EDGE_STEP = 0.18
@@ -43,8 +43,8 @@ REMNANT_LIGHT, REMNANT_BRIGHT_SHARE, REMNANT_DETAIL = 1.1, 0.85, 0.15
 u8 = np.uint8
 
 
-def relit_floor(likeness: Likeness) -> Image:
-    """255 where the frame has the floor's hue and texture, however bright it is."""
+def relit_background(likeness: Likeness) -> Image:
+    """255 where the frame has the empty scene's hue and texture, however bright it is."""
     step = cv2.morphologyEx(likeness.light, cv2.MORPH_GRADIENT, SQUARE)
     return likeness.same_hue & ~at_least(step, EDGE_STEP * SAME_LIGHT)
 

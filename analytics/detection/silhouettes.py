@@ -17,7 +17,7 @@ SURE_SIGMAS = 4.0
 SURE_NEIGHBOURS = 17
 # The share of a shape that must be sure.
 SURE_SHARE = 0.1
-# A hole is filled if it is this small, or if its pixels are on average this unlike the floor.
+# A hole is filled if it is this small, or if its pixels are on average this unlike the empty scene.
 SMALL_HOLE_PX = 30
 HOLE_SIGMAS = 1.5
 # Blur and coding smear an object outwards, at less than this share of its contrast.
@@ -37,7 +37,7 @@ def despeckled(plane: Image) -> Image:
 
 
 def inside_rim(shapes: Image) -> Image:
-    """`shapes` without their outer two pixels, where an object and the floor are mixed."""
+    """`shapes` without their outer two pixels, where an object and the empty scene are mixed."""
     return cv2.erode(shapes, WIDE_SQUARE)
 
 
@@ -47,12 +47,12 @@ def changed_pixels(surprise: Image) -> Image:
     return at_least(cv2.GaussianBlur(capped, (3, 3), 0), MATCH_SIGMAS * ONE_SIGMA)
 
 
-def sure_pixels(surprise: Image, restless: Image) -> Image:
-    """255 amid strong change. Among `restless` leaves and ripples the patch must be larger."""
+def sure_pixels(surprise: Image, dynamic: Image) -> Image:
+    """255 amid strong change. Among `dynamic` leaves and ripples the patch must be larger."""
     strong = at_least(surprise, SURE_SIGMAS * ONE_SIGMA, 1)
     sure = at_least(cv2.boxFilter(strong, -1, (5, 5), normalize=False), SURE_NEIGHBOURS)
-    if cv2.hasNonZero(restless):
-        sure &= ~restless | cv2.erode(sure, WIDE_SQUARE)
+    if cv2.hasNonZero(dynamic):
+        sure &= ~dynamic | cv2.erode(sure, WIDE_SQUARE)
     return sure
 
 
@@ -67,13 +67,13 @@ def holding(shapes: Image, *marks: tuple[Image, float]) -> Image:
 
 
 def solid(shapes: Image, surprise: Image) -> Image:
-    """`shapes` with hairline cracks closed, and holes filled unless the floor shows through."""
+    """`shapes` with hairline cracks closed, and holes filled unless the ground shows through."""
     closed = cv2.morphologyEx(shapes, cv2.MORPH_CLOSE, SQUARE)
     gaps = Regions(cv2.bitwise_not(closed))
     areas = gaps.areas()
-    unlike_floor = gaps.sums(surprise) > HOLE_SIGMAS * ONE_SIGMA * areas
+    unlike_empty = gaps.sums(surprise) > HOLE_SIGMAS * ONE_SIGMA * areas
     enclosed = areas < cv2.countNonZero(closed) / 4
-    gaps.paint(closed, enclosed & ((areas <= SMALL_HOLE_PX) | unlike_floor), 255)
+    gaps.paint(closed, enclosed & ((areas <= SMALL_HOLE_PX) | unlike_empty), 255)
     return closed
 
 

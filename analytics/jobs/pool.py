@@ -28,7 +28,7 @@ from analytics.pipeline.segments import Segment
 MEMORY_PER_WORKER_BYTES = 800_000_000
 IDLE_S = 0.5
 
-Order: TypeAlias = tuple[Recording, AnalysisSettings] | Work | Segment
+Request: TypeAlias = tuple[Recording, AnalysisSettings] | Work | Segment
 Answer: TypeAlias = News | Surveyed | Exception
 Awaited = TypeVar("Awaited", Finished, Surveyed)
 
@@ -117,17 +117,17 @@ class LocalPool:
             tell(run_segment(work, segment, tell))
 
     def _feed(self, child: Child, work: Work) -> None:
-        unsent: list[Order] = [work]
+        unsent: list[Request] = [work]
         for segment in iter(self._waiting.get, None):
             self._ask(child, *unsent, segment)
             unsent.clear()
 
-    def _ask(self, child: Child, *orders: Order) -> None:
+    def _ask(self, child: Child, *requests: Request) -> None:
         """Pass on all that the child says, until it has done."""
         assert child.stdin and child.stdout
         try:
-            for order in orders:
-                pickle.dump(order, child.stdin)
+            for request in requests:
+                pickle.dump(request, child.stdin)
             child.stdin.flush()
             answer = None
             while not isinstance(answer, Finished | Surveyed | Exception):
@@ -140,7 +140,7 @@ class LocalPool:
 
 def main() -> None:
     """A child. If its parent dies, it ends at its next report, which nobody is there to read."""
-    orders, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
+    requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the answers
     load_stage_one()
 
@@ -150,14 +150,14 @@ def main() -> None:
 
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            order: Order = pickle.load(orders)
+            request: Request = pickle.load(requests)
             try:
-                if isinstance(order, Work):
-                    work = order
-                elif isinstance(order, Segment):
-                    tell(run_segment(work, order, tell))
+                if isinstance(request, Work):
+                    work = request
+                elif isinstance(request, Segment):
+                    tell(run_segment(work, request, tell))
                 else:
-                    tell(run_survey(*order))
+                    tell(run_survey(*request))
             except Exception as error:
                 error.add_note(traceback.format_exc())
                 tell(error)

@@ -20,5 +20,7 @@ def survey_within(
 
     surveyed, lead_s = survey(surroundings), surroundings.duration_s - recording.duration_s
     whole = Survey.from_bytes(surveyed.survey)
-    spells = (replace(s, start_s=s.start_s - lead_s, end_s=s.end_s - lead_s) for s in whole.spells)
-    return surveyed._replace(survey=replace(whole, spells=tuple(spells)).to_bytes())
+    periods = (
+        replace(s, start_s=s.start_s - lead_s, end_s=s.end_s - lead_s) for s in whole.periods
+    )
+    return surveyed._replace(survey=replace(whole, periods=tuple(periods)).to_bytes())

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from analytics.detection.baselines import BASELINES, WINDOW_FRAMES, WINDOW_STEP_S, baseline_mask
+from analytics.detection.baselines.methods import (
+    BASELINES,
+    WINDOW_FRAMES,
+    WINDOW_STEP_S,
+    baseline_mask,
+)
 from analytics.detection.change import ChangeDetector
 from analytics.detection.mixture import Gaussian
 from analytics.model.arrays import Image

@@ -8,7 +8,12 @@ from pathlib import Path
 
 import cv2
 
-from analytics.detection.baselines import BASELINES, WINDOW_FRAMES, WINDOW_STEP_S, baseline_mask
+from analytics.detection.baselines.methods import (
+    BASELINES,
+    WINDOW_FRAMES,
+    WINDOW_STEP_S,
+    baseline_mask,
+)
 from analytics.model.arrays import Image
 from analytics.model.box import Size
 from analytics.model.frame import Frame

@@ -7,9 +7,9 @@ from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline.survey import Survey
 from analytics.tracking.observation import Search
+from analytics.tracking.observing.detections import DetectorSource
 from analytics.tracking.observing.lamps import LampPairs
 from analytics.tracking.observing.sizes import SizeLearner
-from analytics.tracking.observing.spotter import Spotter
 from analytics.tracking.priors import PRIORS
 from analytics.tracking.track import Track
 from analytics.tracking.tracker import Tracker
@@ -30,7 +30,7 @@ class TrackingPass:
         size, masks = survey.working_size, list(survey.sample_masks)
         sizes = SizeLearner(PRIORS[settings.kind], size, masks, survey.extent_from_above_px)
         self.tracker = Tracker(settings, sizes, self.changes)
-        self._spotter = detector and Spotter(detector, settings.kind, sizes, size)
+        self._detector = detector and DetectorSource(detector, settings.kind, sizes, size)
         self._lamps = LampPairs(size) if settings.kind == "traffic" else None
         self.ended: list[Track] = []  # in the latest step
 
@@ -41,7 +41,7 @@ class TrackingPass:
             return change
         glossy = change.mask if self.changes.lighting == "glossy" else None
         found, regions = (
-            self._spotter.search(frame, tracker.tracks, glossy) if self._spotter else ([], [])
+            self._detector.search(frame, tracker.tracks, glossy) if self._detector else ([], [])
         )
         if self._kind == "traffic":
             # A parked car, or a roof that it takes for a bus, would hide whatever passes there.
@@ -49,7 +49,7 @@ class TrackingPass:
         working = WorkingFrame(frame.time_s, frame.yuv, change.mask, change.warp)
         if self._lamps and self.changes.is_night:
             found += self._lamps.besides(found, self.changes)
-            if not self._spotter:  # a record of the detector's misses must hold no others
+            if not self._detector:  # a record of the detector's misses must hold no others
                 regions = [Box(0, 0, *working.size_px)]
         self.ended = tracker.step(working, Search(found, regions))
         return change

@@ -26,7 +26,7 @@ from analytics.pipeline.passes import TrackingPass
 from analytics.pipeline.segments import Segment
 from analytics.pipeline.survey import Survey
 from analytics.tracking.boxes import as_array
-from analytics.tracking.deciding.fixtures import Album
+from analytics.tracking.deciding.fixtures import ForegroundArchive
 from analytics.tracking.deciding.tracklet import EVIDENCE, Tracklet, tracklet_of
 from analytics.tracking.scale import Scale
 from analytics.tracking.track import Track
@@ -111,7 +111,7 @@ def track_segment(
     warps: dict[float, Warp] = {}
     pieces: list[Tracklet | None] = []
     live: list[Track] = []
-    album = Album(recording.size_px)
+    archive = ForegroundArchive(recording.size_px)
     with closing(frames):
         detector = load_detector(settings, threads or os.cpu_count() or 1)
         tracking = TrackingPass(survey, settings, segment.lead_in_s, detector)
@@ -125,7 +125,7 @@ def track_segment(
             if change.state != "analysed":
                 _extend(holes, Stretch(previous_s, frame.time_s, change.state))
             elif live and settings.kind == "retail":
-                album.add(frame.time_s, tracking.changes)
+                archive.add(frame.time_s, tracking.changes)
             if frame.time_s >= segment.start_s:
                 warps[frame.time_s] = change.warp
             previous_s = frame.time_s
@@ -135,7 +135,7 @@ def track_segment(
                 )
     pieces += [tracklet_of(track.steps, *sizes) for track in live]
     kept = [piece for piece in pieces if piece]
-    album.note_recurrence(kept)
+    archive.note_recurrence(kept)
     return _result(segment, recording.size_px, kept, holes, Movement.of(warps, warps.values()))
 
 

@@ -18,7 +18,12 @@ from analytics.detection.empty_luma import SourceView, empty_luma
 from analytics.detection.exposure import is_blank, probes
 from analytics.detection.foreground import foreground_of, segment
 from analytics.detection.lighting import floor_lighting, road_lighting
-from analytics.detection.spell import Spell, bring_together, fit_spell, split_by_lighting
+from analytics.detection.lighting_period import (
+    LightingPeriod,
+    bring_together,
+    fit_period,
+    split_by_lighting,
+)
 from analytics.model.arrays import Image, Ints
 from analytics.model.box import Size
 from analytics.model.errors import InputError
@@ -34,7 +39,7 @@ from analytics.video.reader import sparse_frames
 STRETCH_S = 1800.0
 MOST_STRETCHES = 24
 SAMPLES_PER_STRETCH = 48
-SPELLS_PER_STRETCH = 3
+PERIODS_PER_STRETCH = 3
 MOST_SAMPLE_MASKS = 96
 # Only so many pixels of source-size samples are held at a time.
 SOURCE_PIXELS_HELD = 50_000_000
@@ -45,8 +50,8 @@ JPEG_QUALITY = 97
 @dataclass(frozen=True, eq=False)
 class Survey:
     kind: Kind
-    spells: tuple[Spell, ...]  # all in the view of the first
-    empty_jpegs: tuple[bytes, ...]  # each spell's empty scene, grey, at the source's size
+    periods: tuple[LightingPeriod, ...]  # all in the view of the first
+    empty_jpegs: tuple[bytes, ...]  # each period's empty scene, grey, at the source's size
     sample_masks: Image  # (n, h, w) uint8, 255 for foreground
     extent_from_above_px: float  # of a person; NaN unless the camera looks down on people
 
@@ -55,18 +60,18 @@ class Survey:
         return Size(self.sample_masks.shape[2], self.sample_masks.shape[1])
 
     def change_detector(self, start_s: float) -> ChangeDetector:
-        return ChangeDetector(self.spells, self.kind, start_s)
+        return ChangeDetector(self.periods, self.kind, start_s)
 
     def empty_luma_at(self, time_s: float, warp: Warp = STILL) -> Image:
         """The empty scene's grey levels at the source's size, moved by `warp`. Read only."""
-        away_s = [spell.seconds_from(time_s) for spell in self.spells]
+        away_s = [period.seconds_from(time_s) for period in self.periods]
         return _moved(self.empty_jpegs[away_s.index(min(away_s))], warp)
 
     def empty_scene_bgr(self) -> Image:
-        """The empty scene at the source's size, in its brightest spell."""
-        index = int(np.argmax([spell.floor[0].mean() for spell in self.spells]))
+        """The empty scene at the source's size, in its brightest period."""
+        index = int(np.argmax([period.empty[0].mean() for period in self.periods]))
         luma = _decoded(self.empty_jpegs[index])
-        cb, cr = (cv2.resize(plane, luma.shape[::-1]) for plane in self.spells[index].floor[1:])
+        cb, cr = (cv2.resize(plane, luma.shape[::-1]) for plane in self.periods[index].empty[1:])
         return cv2.cvtColor(cv2.merge([luma, cr, cb]), cv2.COLOR_YCrCb2BGR)
 
     def to_bytes(self) -> bytes:
@@ -74,15 +79,15 @@ class Survey:
         np.savez(
             stored,
             kind=self.kind,
-            times_s=[(spell.start_s, spell.end_s) for spell in self.spells],
-            lighting=[spell.lighting for spell in self.spells],
-            fields=_packed([spell.fields for spell in self.spells]),
-            restless=_packed([spell.restless for spell in self.spells]),
+            times_s=[(period.start_s, period.end_s) for period in self.periods],
+            lighting=[period.lighting for period in self.periods],
+            fields=_packed([period.fields for period in self.periods]),
+            restless=_packed([period.dynamic for period in self.periods]),
             masks=_packed(self.sample_masks),
             jpegs=np.frombuffer(b"".join(self.empty_jpegs), np.uint8),
             jpeg_ends=np.cumsum([len(jpeg) for jpeg in self.empty_jpegs]),
             extent_from_above_px=self.extent_from_above_px,
-            shape=self.spells[0].fields.shape,
+            shape=self.periods[0].fields.shape,
         )
         return stored.getvalue()
 
@@ -90,16 +95,16 @@ class Survey:
     def from_bytes(cls, data: bytes) -> "Survey":
         stored = np.load(io.BytesIO(data))
         shape = stored["shape"].tolist()
-        fields, restless = (
+        fields, dynamic = (
             _unpacked(stored["fields"], shape),
             _unpacked(stored["restless"], shape[2:]),
         )
         lighting = stored.get("lighting", np.full(len(fields), "plain")).tolist()
-        spells = map(Spell, *stored["times_s"].T.tolist(), fields, restless, lighting)
+        periods = map(LightingPeriod, *stored["times_s"].T.tolist(), fields, dynamic, lighting)
         jpegs = np.split(stored["jpegs"], stored["jpeg_ends"][:-1])
         return cls(
             stored["kind"].item(),
-            tuple(spells),
+            tuple(periods),
             tuple(map(bytes, jpegs)),
             _unpacked(stored["masks"], shape[2:]),
             float(stored.get("extent_from_above_px", math.nan)),  # format 1 has none
@@ -153,15 +158,15 @@ def survey_at(size: Size, recording: Recording, kind: Kind) -> Survey:
 
 def survey_frames(stretches: Iterable[Iterable[Frame]], kind: Kind) -> Survey | None:
     """The survey of some stretches of sparse frames, one at a time, or None if there are none."""
-    spells: list[Spell] = []
+    periods: list[LightingPeriod] = []
     jpegs: list[bytes] = []
     masks: list[Image] = []
     extents_px: list[float] = []
     for frames in stretches:
         samples = _Samples(frames)
         for group in samples.by_lighting():
-            if surveyed := samples.survey(group, spells[-1] if spells else None, kind):
-                spells.append(surveyed[0])
+            if surveyed := samples.survey(group, periods[-1] if periods else None, kind):
+                periods.append(surveyed[0])
                 jpegs.append(surveyed[1])
                 masks += surveyed[2]
                 extents_px += [surveyed[3]] * sum(map(cv2.hasNonZero, surveyed[2]))
@@ -170,7 +175,9 @@ def survey_frames(stretches: Iterable[Iterable[Frame]], kind: Kind) -> Survey | 
             masks = sorted(masks, key=cv2.countNonZero)[-MOST_SAMPLE_MASKS:]
     from_above = np.isfinite(extents_px).sum() > len(extents_px) / 2
     extent_px = float(np.nanmedian(extents_px)) if from_above else math.nan
-    return Survey(kind, tuple(spells), tuple(jpegs), np.array(masks), extent_px) if spells else None
+    return (
+        Survey(kind, tuple(periods), tuple(jpegs), np.array(masks), extent_px) if periods else None
+    )
 
 
 class _Samples:
@@ -193,36 +200,36 @@ class _Samples:
         """The largest groups in one kind of light, the largest first: its view is the scene's."""
         groups = split_by_lighting(self._yuv)
         lit = [group for group in groups if not is_blank(probes(self._yuv[group[0]]))]
-        return (lit or groups)[:SPELLS_PER_STRETCH]
+        return (lit or groups)[:PERIODS_PER_STRETCH]
 
     def survey(
-        self, group: Ints, earlier: Spell | None, kind: Kind
-    ) -> tuple[Spell, bytes, list[Image], float] | None:
-        """A group's spell, empty scene and foreground masks, or None if it shows another view."""
+        self, group: Ints, earlier: LightingPeriod | None, kind: Kind
+    ) -> tuple[LightingPeriod, bytes, list[Image], float] | None:
+        """A group's period, empty scene and foreground masks, or None if it shows another view."""
         samples = self._yuv[group]
         together = bring_together(samples, earlier)
         if together is None:
             return None
-        spell = fit_spell(samples, self._times_s[group[0]], self._times_s[group[-1]])
-        accepted, masks, views = spell.mixture().accepted, [], []
+        period = fit_period(samples, self._times_s[group[0]], self._times_s[group[-1]])
+        accepted, masks, views = period.mixture().accepted, [], []
         for index, sample, warp, exposure in zip(group.tolist(), samples, *together, strict=True):
-            mask = segment(sample, accepted, spell.restless, exposure.gain, kind)
+            mask = segment(sample, accepted, period.dynamic, exposure.gain, kind)
             masks.append(foreground_of(mask))
             if index in self._lumas:
                 views.append(SourceView(self._lumas[index], warp, exposure.gain, mask))
         if kind == "traffic":
-            lighting = road_lighting(samples[:, 0], spell.floor[0], np.array(masks))
+            lighting = road_lighting(samples[:, 0], period.empty[0], np.array(masks))
         else:
-            lighting = floor_lighting(samples, spell.floor, np.array(masks))
-        spell = replace(spell, lighting=lighting)
-        if spell.lighting != "plain":
+            lighting = floor_lighting(samples, period.empty, np.array(masks))
+        period = replace(period, lighting=lighting)
+        if period.lighting != "plain":
             masks = [
-                foreground_of(segment(each, accepted, spell.restless, 1.0, kind, spell.lighting))
+                foreground_of(segment(each, accepted, period.dynamic, 1.0, kind, period.lighting))
                 for each in samples
             ]
-        luma = empty_luma(views, spell.floor[0], self._size)
+        luma = empty_luma(views, period.empty[0], self._size)
         jpeg = cv2.imencode(".jpg", luma, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1]
         extent_px = math.nan
         if kind == "retail" and viewpoint.uprightness(masks) < viewpoint.FROM_ABOVE:
-            extent_px = viewpoint.extent_from_above(samples[:, 0], spell.floor[0], masks)
-        return spell, jpeg.tobytes(), masks, extent_px
+            extent_px = viewpoint.extent_from_above(samples[:, 0], period.empty[0], masks)
+        return period, jpeg.tobytes(), masks, extent_px

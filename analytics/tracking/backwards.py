@@ -14,12 +14,12 @@ from analytics.tracking.observation import Search
 from analytics.tracking.observing.locator import Locator
 from analytics.tracking.priors import Prior
 from analytics.tracking.size_model import SizeModel
-from analytics.tracking.track import State, Step, Track
+from analytics.tracking.track import State, Track, TrackPoint
 from analytics.tracking.working_frame import WorkingFrame
 
 _MEMORY_S = 8.0
 _GIVE_UP_S = 0.6
-_PROVEN_S = 0.6  # by then a track's velocity and looks are known
+_PROVEN_S = 0.6  # by then a track's velocity and appearance are known
 
 
 class _Moment(NamedTuple):
@@ -50,41 +50,41 @@ class History:
             self._waiting.remove(track)
             track.steps[:0] = reversed(self._earlier_steps(track, sizes))
 
-    def _earlier_steps(self, track: Track, sizes: SizeModel | None) -> list[Step]:
+    def _earlier_steps(self, track: Track, sizes: SizeModel | None) -> list[TrackPoint]:
         first, steps = track.steps[0], []
-        ghost = self._at_birth(track)
+        earlier = self._at_birth(track)
         time_s = seen_s = first.time_s
         seen_at = complex(*first.box.centre)
         for frame, boxes, search in reversed(self._moments):
             if frame.time_s >= time_s:
                 continue
-            if sizes and sizes.is_speck(ghost.box):
+            if sizes and sizes.is_speck(earlier.box):
                 break
-            ghost.predict(frame.time_s - time_s, self._prior, sizes)
-            was_lost, time_s, box = time_s < seen_s < first.time_s, frame.time_s, ghost.box
+            earlier.predict(frame.time_s - time_s, self._prior, sizes)
+            was_lost, time_s, box = time_s < seen_s < first.time_s, frame.time_s, earlier.box
             others = {
                 other: there
                 for other, there in boxes.items()
                 if share_inside(box, there) > 0 and not self._held_both(other, there, box, sizes)
             }
-            self._locator.locate_among(ghost, others, frame)
-            here = complex(*ghost.box.centre)
+            self._locator.locate_among(earlier, others, frame)
+            here = complex(*earlier.box.centre)
             # Only at birth is its course well known. Later, what it finds far off is another.
-            if was_lost and abs(here - seen_at) > ghost.extent:
+            if was_lost and abs(here - seen_at) > earlier.extent:
                 break
-            if ghost.is_seen:
+            if earlier.is_seen:
                 seen_s, seen_at = time_s, here
             if seen_s - time_s > _GIVE_UP_S:
                 break
             steps.append(
-                Step(
+                TrackPoint(
                     time_s,
                     frame.warp,
-                    ghost.box,
+                    earlier.box,
                     Flag.MERGED,
-                    ghost.source,
-                    first.looks,
-                    0.0 if search.covers(clipped(ghost.box, frame.size_px)) else nan,
+                    earlier.source,
+                    first.features,
+                    0.0 if search.covers(clipped(earlier.box, frame.size_px)) else nan,
                 )
             )
         return steps
@@ -103,9 +103,11 @@ class History:
         elapsed_s = max(later.time_s - first.time_s, 1e-3)
         x, y = np.subtract(later.box.centre, first.box.centre) / elapsed_s
         sd = 0.05 * track.extent
-        ghost = Track(BoxFilter(first.box, sd, (x, y), sd / elapsed_s), first.time_s, first.source)
-        ghost.cells, ghost.state = track.cells, State.MERGED
+        earlier = Track(
+            BoxFilter(first.box, sd, (x, y), sd / elapsed_s), first.time_s, first.source
+        )
+        earlier.cells, earlier.state = track.cells, State.MERGED
         for frame, boxes, _ in self._moments:
             if track in boxes:
-                self._locator.teach(ghost, frame, boxes[track])
-        return ghost
+                self._locator.learn(earlier, frame, boxes[track])
+        return earlier

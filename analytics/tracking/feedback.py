@@ -33,7 +33,7 @@ class Feedback:
                 scenery.append(track)
         return scenery
 
-    def teach(self, tracks: list[Track], time_s: float, sizes: SizeModel | None) -> None:
+    def learn(self, tracks: list[Track], time_s: float, sizes: SizeModel | None) -> None:
         """Let the background learn the latest frame, but for what is known to be an object."""
         self._started_s = min(self._started_s, time_s)
         objects = (track for track in tracks if self._is_object(track, time_s, sizes))

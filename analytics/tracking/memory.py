@@ -1,4 +1,4 @@
-"""What the tracks keep of each frame: a fresher silhouette, and a step with its evidence."""
+"""Updates each track's silhouette from a frame, and adds a point with its evidence."""
 
 from math import expm1
 
@@ -23,10 +23,10 @@ def remember(
     tracks: list[Track],
     foreground: Foreground,
     scene: ChangeDetector,
-    verdicts: dict[Track, Observation],
+    matches: dict[Track, Observation],
     search: Search,
 ) -> None:
-    """`verdicts` are the detector's or the lamps'."""
+    """`matches` are the detector's or the lamps'."""
     if not tracks:
         return
     frame, sizes = foreground.frame, foreground.sizes
@@ -45,14 +45,14 @@ def remember(
     described = silhouette.describe(
         *scene.latest, scene.background, scene.earlier_luma, cells, steady
     )
-    for track, own, looks in zip(tracks, cells, described, strict=True):
+    for track, own, features in zip(tracks, cells, described, strict=True):
         box, usual = track.box, sizes.usual(track.box) if sizes else track.box
-        looks[silhouette.STATURE] = box.height / usual.height
-        looks[silhouette.BULK] = area(box) / area(usual)
+        features[silhouette.STATURE] = box.height / usual.height
+        features[silhouette.BULK] = area(box) / area(usual)
         track.cells[:] = own
         missed = Observation(box, (), Source.DETECTOR, score=0.0)
         searched = search.covers(clipped(box, frame.size_px))
-        track.record(frame, looks, verdicts.get(track, missed if searched else None))
+        track.record(frame, features, matches.get(track, missed if searched else None))
 
 
 def _rate(track: Track, time_s: float) -> float:

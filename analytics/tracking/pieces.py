@@ -8,7 +8,7 @@ from analytics.tracking.boxes import area, share_inside, stand_abreast
 from analytics.tracking.observing.foreground import CONVEX, Foreground
 from analytics.tracking.priors import Prior
 from analytics.tracking.size_model import SizeModel
-from analytics.tracking.track import Step, Track
+from analytics.tracking.track import Track, TrackPoint
 
 _WHOLE_SHARE = 0.6  # of the usual box
 _PROVEN_S, _PROVEN_STEPS = 2.0, 5  # a person's age, and a vehicle's steps alone
@@ -71,7 +71,7 @@ def _were_apart(a: Track, b: Track) -> bool:
     """Whether two tracks have stood side by side, or further off than parts of one object do."""
     count = min(len(a.steps), len(b.steps))
 
-    def earlier(most: int, stride: int = 1) -> Iterator[tuple[Step, Step]]:
+    def earlier(most: int, stride: int = 1) -> Iterator[tuple[TrackPoint, TrackPoint]]:
         return ((a.steps[~back], b.steps[~back]) for back in range(0, min(count, most), stride))
 
     alone = ((x.box, y.box) for x, y in earlier(_RECENT_STEPS) if not x.flags | y.flags)

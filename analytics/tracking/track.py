@@ -29,7 +29,7 @@ class State(Enum):
     HIDDEN = auto()  # not seen, for no known reason
 
 
-class Step(NamedTuple):
+class TrackPoint(NamedTuple):
     """What one frame showed of a track."""
 
     time_s: float
@@ -37,7 +37,7 @@ class Step(NamedTuple):
     box: Box
     flags: int
     source: Source
-    looks: Floats  # a row of `silhouette.describe`
+    features: Floats  # a row of `silhouette.describe`
     score: float = nan  # the detector's: 0 if it missed the object, NaN if it did not look
     chances: Floats | None = None
     outline: tuple[Floats, float] | None = None  # in source pixels, and its precision
@@ -47,7 +47,7 @@ class Track:
     def __init__(self, motion: BoxFilter, time_s: float, source: Source) -> None:
         self.motion = motion
         self.cells = silhouette.blank()
-        self.steps: list[Step] = []
+        self.steps: list[TrackPoint] = []
         self.state, self.source = State.ALONE, source
         self.born_s = self.seen_s = self.alone_s = self.moved_s = time_s
         self.recognised_s = -inf  # when a source that knows whole objects last saw it
@@ -129,8 +129,8 @@ class Track:
         inside = 0 < x < width and 0 < y < height
         return not inside or frame.time_s - self.seen_s > min(longest_s, earned_s)
 
-    def record(self, frame: WorkingFrame, looks: Floats, verdict: Observation | None) -> None:
-        """`verdict` is the detector's, if it looked."""
+    def record(self, frame: WorkingFrame, features: Floats, match: Observation | None) -> None:
+        """`match` is the detector's, if it looked."""
         time_s = frame.time_s
         if self.is_seen:
             self.seen_s, here = time_s, complex(*self.box.centre)
@@ -138,11 +138,11 @@ class Track:
                 self._resting_at, self.moved_s = here, time_s
         if self.state is State.ALONE:
             self.alone_s = time_s
-        if verdict and verdict.source is Source.DETECTOR:
+        if match and match.source is Source.DETECTOR:
             self.searched_s, self.searches = time_s, self.searches + 1
         flags = 0 if self.state is State.ALONE else int(Flag.MERGED)
         flags += int(Flag.FEET_HIDDEN) * self.feet_hidden
-        score, chances = (verdict.score, verdict.chances) if verdict else (nan, None)
+        score, chances = (match.score, match.chances) if match else (nan, None)
         self.steps.append(
-            Step(time_s, frame.warp, self.box, flags, self.source, looks, score, chances)
+            TrackPoint(time_s, frame.warp, self.box, flags, self.source, features, score, chances)
         )

@@ -43,18 +43,18 @@ class Tracker:
         ended = self.finish() if frame.time_s - last.time_s > _LONGEST_STEP_S else []
         self._sizes = self._learner.model_after(frame)
         self._predict(frame, last)
-        verdicts = self._recognise(frame, search.found)
+        matches = self._recognise(frame, search.found)
         foreground = Foreground(frame, self._prior, self._sizes)
         fits = self._locator.locate(self.tracks, frame)
         parts = foreground.share_out(fits)
         ended += self._end(pieces_among(parts, foreground))
         self._outline(foreground, {t: fits[t] for t in self.tracks if t in fits}, parts)
         self._admit(foreground)
-        remember(self.tracks, foreground, self._scene, verdicts, search)
+        remember(self.tracks, foreground, self._scene, matches, search)
         ended += self._end(self._feedback.absorb_scenery(self.tracks, frame.time_s))
         ended += self._end([t for t in self.tracks if t.is_lost(frame, self._prior, self._sizes)])
         self._history.add(frame, self.tracks, self._sizes, search)
-        self._feedback.teach(self.tracks, frame.time_s, self._sizes)
+        self._feedback.learn(self.tracks, frame.time_s, self._sizes)
         return ended
 
     def finish(self) -> list[Track]:
@@ -78,8 +78,8 @@ class Tracker:
     def _recognise(
         self, frame: WorkingFrame, recognised: list[Observation]
     ) -> dict[Track, Observation]:
-        verdicts, unused = self._assign(self.tracks, recognised, frame)
-        for track, seen in verdicts.items():
+        matches, unused = self._assign(self.tracks, recognised, frame)
+        for track, seen in matches.items():
             if area(seen.box) > _SHARED_BOX * area(track.box) and self._holds_two(seen.box, frame):
                 continue
             if not track.is_recognised(frame.time_s):
@@ -93,10 +93,10 @@ class Tracker:
         for seen in unused:
             if seen.score < _BIRTH_SCORE or (self._sizes and self._sizes.is_speck(seen.box)):
                 continue
-            if not any(is_top_of(seen.box, t.box) for t in verdicts):
+            if not any(is_top_of(seen.box, t.box) for t in matches):
                 track = self._start(self._with_feet(seen, None), frame)
-                track.recognised_s, verdicts[track] = frame.time_s, seen
-        return verdicts
+                track.recognised_s, matches[track] = frame.time_s, seen
+        return matches
 
     def _holds_two(self, box: Box, frame: WorkingFrame) -> bool:
         inside = (track for track in self.tracks if share_inside(track.box, box) > 0.7)
@@ -154,5 +154,5 @@ class Tracker:
 
     def _start(self, seen: Observation, frame: WorkingFrame) -> Track:
         self.tracks.append(track := Track.start(seen, frame.time_s, self._prior))
-        self._locator.teach(track, frame, seen.box)
+        self._locator.learn(track, frame, seen.box)
         return track

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from analytics.detection.baselines import BASELINES, baseline_mask
-from analytics.detection.median import median_picture
+from analytics.detection.baselines.median import median_picture
+from analytics.detection.baselines.methods import BASELINES, baseline_mask
 
 
 def row(*levels):

@@ -26,16 +26,16 @@ def one_pixel(*components):
 def test_a_match_moves_weight_mean_and_variance_as_worked_by_hand():
     mixture = one_pixel((0.5, 100, 10), (0.3, 200, 10), (0.2, 20, 10))
     teach(mixture, grey(120), 0.1)
-    floor, second, third = mixture.gaussians(0)
-    assert [floor.weight, second.weight, third.weight] == pytest.approx([0.55, 0.27, 0.18])
-    assert floor.mean_yuv[0] == pytest.approx(100 + 20 * 0.1 / 0.55)
-    assert floor.sigma**2 == pytest.approx(100 + (400 - 100) * 0.1 / 0.55)
+    empty, second, third = mixture.gaussians(0)
+    assert [empty.weight, second.weight, third.weight] == pytest.approx([0.55, 0.27, 0.18])
+    assert empty.mean_yuv[0] == pytest.approx(100 + 20 * 0.1 / 0.55)
+    assert empty.sigma**2 == pytest.approx(100 + (400 - 100) * 0.1 / 0.55)
     assert second.mean_yuv[0] == 200
 
 
 @pytest.mark.parametrize(("level", "components"), [(124, 1), (126, 2)])
 def test_a_colour_matches_within_two_and_a_half_sigma(level, components):
-    mixture = Mixture.of_floor(grey(100), 10.0)
+    mixture = Mixture.of_empty(grey(100), 10.0)
     teach(mixture, grey(level), 0.1)
     assert len(mixture.gaussians(0)) == components
 
@@ -71,7 +71,7 @@ def test_five_components_hold_five_colours():
 @pytest.mark.parametrize("components", [2, 6])
 def test_other_numbers_of_components_are_refused(components):
     with pytest.raises(ValueError, match="3 to 5"):
-        Mixture.of_floor(grey(100), 4.0, components)
+        Mixture.of_empty(grey(100), 4.0, components)
 
 
 def test_the_same_step_surprises_a_still_pixel_but_not_a_noisy_one():
@@ -96,7 +96,7 @@ def test_a_pixel_at_no_pace_does_not_change():
 def shown(rate_hz, seconds):
     """A background of level 100, whose left half has then been 180 for `seconds`."""
     yuv = grey(*[100] * 1024).reshape(3, 32, 32)
-    mixture = Mixture.of_floor(yuv.reshape(3, -1).copy(), 4.0)
+    mixture = Mixture.of_empty(yuv.reshape(3, -1).copy(), 4.0)
     background = Background(mixture, np.zeros((32, 32), np.uint8), 0.0)
     yuv[0, :, :16] = 180
     for index in range(1, round(seconds * rate_hz) + 1):
@@ -116,4 +116,4 @@ def test_only_the_pixels_that_have_drifted_are_fitted_again(monkeypatch):
     )
     background = shown(5, 30)
     assert sorted(refitted) == [pixel for pixel in range(1024) if pixel % 32 < 16]
-    assert background.floor[0, 0].tolist() == [180] * 16 + [100] * 16
+    assert background.empty[0, 0].tolist() == [180] * 16 + [100] * 16

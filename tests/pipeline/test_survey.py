@@ -88,7 +88,7 @@ def test_a_long_recording_is_surveyed_in_a_bounded_number_of_stretches(tmp_path,
     write_video(path, enumerate(walked(DAY, 60)), keyframe_interval=1)
     monkeypatch.setattr(survey_module, "STRETCH_S", 5.0)
     survey = survey_recording(index_recording([path]), AnalysisSettings("retail"))
-    assert [(spell.start_s, spell.end_s) for spell in survey.spells] == [
+    assert [(period.start_s, period.end_s) for period in survey.periods] == [
         (0, 19),
         (20, 39),
         (40, 59),

@@ -158,7 +158,7 @@ def test_a_named_tracker_follows_those_who_turn_back_in_a_merge(tracker, tmp_pat
         return np.mean(misses_px(simulation, samples)[samples.flags & Flag.MERGED > 0]), merged
 
     seeing_px, merged = error_px()
-    monkeypatch.setattr("analytics.tracking.observing.carrier.make_tracker", lambda _: Blind())
+    monkeypatch.setattr("analytics.tracking.observing.appearance.make_tracker", lambda _: Blind())
     assert seeing_px < 0.85 * error_px()[0]
     assert np.mean(merged.source == Source[tracker.upper()]) > 0.05
 

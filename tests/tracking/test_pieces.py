@@ -29,7 +29,7 @@ def piece(start_s, end_s, x_at, *, y=300, side=40, grey=100, flags=0, seen_as=No
     known = np.zeros(len(time_s), EVIDENCE)
     usual = {"colours": (grey, 128, 128), "score": np.nan, "stature": 1, "bulk": 1}
     for name, value in (
-        usual | dict.fromkeys(("fill", "substance", "stir"), 0.6) | evidence
+        usual | dict.fromkeys(("fill", "unshaded", "changed", "motion"), 0.6) | evidence
     ).items():
         known[name] = value
     if seen_as:
@@ -116,7 +116,7 @@ def test_a_standers_track_that_ends_on_a_passer_by_loses_only_that_part():
 
 def test_a_shadow_beside_a_lorry_is_dropped_but_a_car_beside_it_is_not():
     lorry = piece(0, 5, eastwards, side=80)
-    shadow, car = piece(0, 5, eastwards, y=355, substance=0.03), piece(0, 5, eastwards, y=245)
+    shadow, car = piece(0, 5, eastwards, y=355, unshaded=0.03), piece(0, 5, eastwards, y=245)
     assert set(without_companions([lorry, shadow, car], ROAD)) == {lorry, car}
 
 
@@ -133,7 +133,7 @@ def swaying(time_s):
 
 def test_what_goes_nowhere_is_dropped_unless_it_is_detected_and_stirs():
     leaves, cashier = piece(0, 9, swaying), piece(0, 8, swaying, y=500, seen_as="person")
-    mannequin = piece(0, 6, swaying, y=700, seen_as="person", stir=0)
+    mannequin = piece(0, 6, swaying, y=700, seen_as="person", changed=0)
     found = objects_among([leaves, cashier, mannequin, piece(0, 7, eastwards, y=100)], SHOP)
     assert spans(found) == [(0, 7), (0, 8)]
 
@@ -196,3 +196,28 @@ def test_smoothing_removes_jitter_without_lag_and_fills_gaps(seed):
     assert (samples.source == Source.INTERPOLATED).sum() == 19
     assert abs(error_px.mean()) < 0.7
     assert error_px.std() < 1.3
+
+
+def test_a_chair_that_was_pushed_aside_is_dropped_but_not_one_who_steps_aside_or_walks_in():
+    def aside(time_s):
+        return 300 + 60 * np.minimum(time_s, 1)
+
+    chair, stepped = piece(0, 20, aside, motion=0), piece(0, 19, aside, y=500, motion=0.03)
+    walked_in = piece(0, 18, lambda t: np.minimum(eastwards(t), 300), y=700, motion=0)
+    assert spans(objects_among([chair, stepped, walked_in], SHOP)) == [(0, 18), (0, 19)]
+
+
+def test_a_detected_vehicle_is_kept_though_its_neighbours_cover_all_of_its_box():
+    bus = piece(0, 5, eastwards, seen_as="bus", fill=0, flags=Flag.MERGED)
+    guess = piece(0, 4, eastwards, y=600, fill=0, flags=Flag.MERGED)
+    assert spans(objects_among([bus, guess], ROAD)) == [(0, 5)]
+
+
+def test_between_detections_a_box_leaves_out_the_shadow_that_its_blob_took_in():
+    car = piece(0, 6, eastwards, seen_as="car")
+    blobs = np.arange(len(car)) % 4 > 0
+    car.evidence["score"][blobs], car.evidence["chances"][blobs] = np.nan, 0
+    car.samples.box_px[blobs, 2] += 25
+
+    boxes = finish(car, 1, ROAD, PICTURE, has_head=False).box_px
+    assert boxes[:, 2] - boxes[:, 0] == pytest.approx(40, abs=0.1)

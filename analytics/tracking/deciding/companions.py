@@ -1,4 +1,4 @@
-"""Pieces that never move apart are one object, unless each is known to be a whole one."""
+"""Drops tracks that keep their place beside another, unless they are whole objects."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _LARGEST_WALKER, _SMALLEST_CAR, _PLAIN_BULK = 0.2, 0.45, 0.7  # shares of the us
 _PLAIN_FILL = 0.6
 _FLATTEST, _SLENDER, _THINNEST = 0.8, 1.9, 3.5  # height over width
 _MOSTLY = 0.6
-_LEAST_SUBSTANCE = 0.1
+_LEAST_UNSHADED = 0.1
 _OUTWARDS = np.array([-1, -1, 1, 1])
 _SIDE_ON = 1.6  # length over height
 _TOW_GAP, _TOWING_PACE = 0.4, 0.7  # in the leader's lengths, and those a second
@@ -45,7 +45,7 @@ def without_companions(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet
 def _is_whole(tracklet: Tracklet, prior: Prior) -> bool:
     if tracklet.hit_rate > 0.4:
         return True
-    if tracklet.mean("substance") < _LEAST_SUBSTANCE:
+    if tracklet.mean("unshaded") < _LEAST_UNSHADED:
         return False
     bulk, stature = tracklet.mean("bulk"), tracklet.mean("stature")
     clear = tracklet.evidence[tracklet.is_clear]

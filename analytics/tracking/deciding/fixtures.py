@@ -1,4 +1,4 @@
-"""A door swings or slides in the very same way each time, and nobody moves twice alike."""
+"""Measures how exactly a track's moves recur. A door's do, and a person's do not."""
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ _STRIDE, _LEAST_STRIDES, _MOST_STRIDES = 0.1, 3, 20  # in extents, and how many 
 _UNLIKE, _ANOTHER_TIME_S = 0.3, 5.0
 
 
-class Album:
+class ForegroundArchive:
     """A small picture of the foreground in each frame of a segment."""
 
     def __init__(self, source: Size) -> None:

@@ -40,7 +40,7 @@ def objects_among(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet]:
 def _while_present(tracklet: Tracklet, prior: Prior) -> Tracklet:
     """Without the ends at which it had slipped off its object, onto the empty scene."""
     evidence = tracklet.evidence
-    present = evidence["stir"] > _STIRRING if prior.alike else evidence["fill"] > _LEAST_FILL
+    present = evidence["changed"] > _STIRRING if prior.alike else evidence["fill"] > _LEAST_FILL
     if not prior.alike:  # in dense traffic, none of a box may be clear of its neighbours
         present |= tracklet.is_detected
     # A passer-by stirs a mannequin's box for a moment.
@@ -57,7 +57,7 @@ def _is_object(tracklet: Tracklet, prior: Prior) -> bool:
     if lasts_s < _SLIGHT_GLIMPSE_S and tracklet.mean("bulk") < _SLIGHTEST:
         return False
     # A cashier stirs, and a mannequin or a parked car does not.
-    if np.mean(evidence["stir"] > _STIRRING) < _PRESENT_SHARE and tracklet.travel < _FAR_TRAVEL:
+    if np.mean(evidence["changed"] > _STIRRING) < _PRESENT_SHARE and tracklet.travel < _FAR_TRAVEL:
         return False
     return _is_person(tracklet) if prior.alike else _is_road_user(tracklet)
 

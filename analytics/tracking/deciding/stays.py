@@ -1,4 +1,4 @@
-"""One who was lost standing still, and is next seen on the same spot, has stayed there.
+"""Joins a track that was lost at rest to the next one that starts on the same spot.
 
 That bridges the gaps between a recorder's files, a change of light, and a segment whose empty
 scene has them in it.

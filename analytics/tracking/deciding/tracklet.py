@@ -14,14 +14,14 @@ from analytics.tracking.boxes import centres, sizes
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.blobs import all_cut_edges
 from analytics.tracking.scale import Scale
-from analytics.tracking.track import Step
+from analytics.tracking.track import TrackPoint
 
 _LEAST_STEPS = 2
 _GUESS = 0.3
 _CUT_FLAGS = [Flag.CUT_LEFT, Flag.CUT_TOP, Flag.CUT_RIGHT, Flag.CUT_BOTTOM]
 
 # A row for each sample. All before the colours is as `silhouette.describe` gives it.
-_MEASURES = "head", "fill", "substance", "stir", "motion", "stature", "bulk"
+_MEASURES = "head", "fill", "unshaded", "changed", "motion", "stature", "bulk"
 EVIDENCE = np.dtype(
     [
         *((name, np.float16) for name in _MEASURES),
@@ -113,7 +113,7 @@ class Tracklet:
     @cached_property
     def _means(self) -> dict[str, float]:
         weights = self.clarity / self.clarity.sum()
-        names = "fill", "substance", "stature", "bulk"
+        names = "fill", "unshaded", "stature", "bulk"
         return {name: float(weights @ self.evidence[name]) for name in names}
 
     def during(self, other: "Tracklet") -> Bools:
@@ -146,12 +146,12 @@ def joined(pieces: list[Tracklet]) -> Tracklet:
     return Tracklet(samples, np.concatenate([part.evidence for part in parts]))
 
 
-def tracklet_of(steps: list[Step], picture: Size, working: Size) -> Tracklet | None:
+def tracklet_of(steps: list[TrackPoint], picture: Size, working: Size) -> Tracklet | None:
     """None for a track too short to mean anything."""
     steps = [step for step in steps if step.source != Source.INTERPOLATED]
     if len(steps) < _LEAST_STEPS:
         return None
-    times, warps, boxes, flags, sources, looks, scores = (
+    times, warps, boxes, flags, sources, features, scores = (
         np.array([step[field] for step in steps]) for field in range(7)
     )
     # Lines and zones are drawn on the reference view, so the camera's own movement is taken out.
@@ -161,9 +161,9 @@ def tracklet_of(steps: list[Step], picture: Size, working: Size) -> Tracklet | N
     samples.flags[:] = flags + all_cut_edges(boxes, working) @ _CUT_FLAGS
     samples.source[:] = sources
     evidence = np.zeros(len(steps), EVIDENCE)
-    for name, column in zip(_MEASURES, looks.T, strict=False):
+    for name, column in zip(_MEASURES, features.T, strict=False):
         evidence[name] = np.minimum(column, 1e4)
-    evidence["colours"] = looks[:, silhouette.COLOURS :].reshape(len(steps), -1, 3).round()
+    evidence["colours"] = features[:, silhouette.COLOURS :].reshape(len(steps), -1, 3).round()
     evidence["score"] = scores
     for row, step in enumerate(steps):
         if step.chances is not None:

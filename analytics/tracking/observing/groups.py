@@ -28,7 +28,7 @@ def members(
     window = mask[top : max(int(blob.bottom + margin), 0), left : max(int(blob.right + margin), 0)]
     if not window.size:
         return []
-    earnings = _earnings(window)
+    cell_scores = _scores(window)
     corner = np.array([left, top, left, top], float)
     plane = np.array([sizes.per_column, sizes.per_row, sizes.offset_px])
     plane[2] += plane[:2] @ corner[:2]
@@ -40,8 +40,8 @@ def members(
                 box.scaled(_ELBOW_ROOM) if sizes.is_from_above else box
             )  # nobody stands on another
             a, b, c, d = (max(round(edge), 0) for edge in (room - corner).tolist())
-            np.minimum(earnings[b:d, a:c], 0, out=earnings[b:d, a:c])
-        sums = np.asarray(cv2.integral(earnings), np.float64)
+            np.minimum(cell_scores[b:d, a:c], 0, out=cell_scores[b:d, a:c])
+        sums = np.asarray(cv2.integral(cell_scores), np.float64)
         best = _best_place(
             sums, blob - corner, plane, sizes.aspect, profile, max(sizes.shortest_px, _SHORTEST_PX)
         )
@@ -59,7 +59,7 @@ def upright_figures(mask: Image) -> tuple[Floats, Floats]:
     solid = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) == FOREGROUND
     tops = solid[1:] & ~cv2.dilate(solid.view(np.uint8), np.ones((1, 5), np.uint8))[:-1].view(bool)
     crowns = np.add(cv2.connectedComponentsWithStats(tops.view(np.uint8))[3][1:], (0.5, 1))
-    sums = np.asarray(cv2.integral(_earnings(mask)), np.float64)
+    sums = np.asarray(cv2.integral(_scores(mask)), np.float64)
     heights, scores = _best_heights(sums, crowns, np.array(UPRIGHT)).T
     (x, top), half = crowns.T, _UPRIGHT_ASPECT * heights / 2
     plain = scores > _PLAIN_SCORE
@@ -68,13 +68,13 @@ def upright_figures(mask: Image) -> tuple[Floats, Floats]:
     ] - _PLAIN_SCORE
 
 
-def _earnings(mask: Image) -> Floats:
+def _scores(mask: Image) -> Floats:
     return np.where(mask == FOREGROUND, np.float32(1), np.float32(-_BACKGROUND_COST))
 
 
 @kernel
 def _mean_inside(sums: Floats, x: float, width: float, top: float, height: float) -> float:
-    """Beyond the integral image's edge, the earnings are 0."""
+    """Beyond the integral image's edge, the scores are 0."""
     c0, c1, r0, r1 = round(x - width / 2), round(x + width / 2), round(top), round(top + height)
     area = max((c1 - c0) * (r1 - r0), 1)
     c0, c1 = min(max(c0, 0), sums.shape[1] - 1), min(max(c1, 0), sums.shape[1] - 1)

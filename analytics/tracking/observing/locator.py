@@ -1,4 +1,4 @@
-"""Finds tracks in a frame: by their looks, and then by silhouettes that compete for its pixels."""
+"""Finds tracks in a frame: by appearance, and then by silhouettes that compete for its pixels."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from analytics.model.tracks import Source
 from analytics.tracking.boxes import as_array, overlap, shared_areas
 from analytics.tracking.observation import Observation, sighting
 from analytics.tracking.observing import silhouette
-from analytics.tracking.observing.carrier import Carrier
+from analytics.tracking.observing.appearance import AppearanceSource
 from analytics.tracking.priors import Prior
 from analytics.tracking.track import State, Track
 from analytics.tracking.working_frame import WorkingFrame
@@ -30,12 +30,12 @@ class Locator:
 
     def __init__(self, tracker: TrackerChoice, prior: Prior) -> None:
         self._prior = prior
-        self._carrier = None if tracker == "none" else Carrier(tracker)
+        self._appearance = None if tracker == "none" else AppearanceSource(tracker)
         self.coloured = tracker in ("auto", "template")
 
-    def teach(self, track: Track, frame: WorkingFrame, box: Box) -> None:
-        if self._carrier:
-            self._carrier.teach(track, frame, box)
+    def learn(self, track: Track, frame: WorkingFrame, box: Box) -> None:
+        if self._appearance:
+            self._appearance.learn(track, frame, box)
 
     def locate(self, tracks: Sequence[Track], frame: WorkingFrame) -> dict[Track, Box]:
         """Correct `tracks`, which come front first. Returns where the seen ones fit."""
@@ -68,7 +68,7 @@ class Locator:
             priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
             doubtful &= frame.time_s - track.recognised_s > _FRESH_S
-            seen = self._carrier.locate(track, frame) if self._carrier and doubtful else None
+            seen = self._appearance.locate(track, frame) if self._appearance and doubtful else None
             if seen:
                 variance = np.square([sd_x, sd_y] * 2)
                 boxes[index] += variance / (variance + seen.sd[0] ** 2) * (seen.box - boxes[index])
@@ -91,7 +91,7 @@ class Locator:
         likeness = likeness if self.coloured else 0.5
         agreed = seen is not None and overlap(seen.box, fit) > _AGREEMENT
         in_mask = visible > _LEAST_VISIBLE and (crowded < _CROWDED or likeness > _LEAST_LIKENESS)
-        # Looks alone may be the floor's, so something else must say that there is an object.
+        # Appearance alone may be the floor's, so something else must say that there is an object.
         by_looks = crowded < _BURIED and (
             (agreed or likeness > _SURE_LIKENESS)
             if track.is_recognised(frame.time_s)
@@ -108,4 +108,4 @@ class Locator:
             track.motion.correct(seen)
             track.source = seen.source
         if crowded < _CLEAR and in_mask and (seen is None or seen.score > _SURE_SCORE):
-            self.teach(track, frame, fit)
+            self.learn(track, frame, fit)

@@ -21,7 +21,7 @@ VISIBLE, FILLED, LIKENESS, CROWDED, INSIDE = range(5)
 # view that are foreground, that are more than the floor in shade, and that differ from the floor;
 # the share of its foreground that has changed since `earlier_luma`;
 # its height and area over the usual ones, left to the caller; and Y, Cb and Cr in each band.
-HEAD, FILL, SUBSTANCE, STIR, MOTION, STATURE, BULK, COLOURS = range(8)
+HEAD, FILL, UNSHADED, CHANGED, MOTION, STATURE, BULK, COLOURS = range(8)
 COLOUR_BANDS, _HEAD_ROWS = 5, 3
 
 _COLOUR_RANGE = 64.0  # the summed difference at which two colours have nothing in common
@@ -34,7 +34,7 @@ _OWNER_LEAD = 0.1  # noise alone must not win a pixel from a neighbour
 _SOLID = 0.35  # the chance from which a cell covers what is behind it
 _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the motion prior
 _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
-_STIR_LEVELS, _MOTION_LEVELS = 18, 12
+_CHANGED_LEVELS, _MOTION_LEVELS = 18, 12
 _WIDEST_SEARCH = 18  # cells
 _MANY_PLACES = 600  # a wider search is for a vague prediction, and every second cell will do
 
@@ -103,7 +103,7 @@ def _sample_surroundings(
 ) -> Floats:
     """Colours around an object on its own grid, and what a match would earn at each point.
 
-    Planes: Y, Cb, Cr, then the base, the slope on likeness and the floor of the earnings.
+    Planes: Y, Cb, Cr, then the base, the slope on likeness and the floor of the scores.
     """
     step_x = (boxes[index, 2] - boxes[index, 0]) / COLUMNS
     step_y = (boxes[index, 3] - boxes[index, 1]) / ROWS
@@ -143,9 +143,9 @@ def _sample_surroundings(
 
 
 @kernel
-def _earnings(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
-    """The silhouette's mean earnings at each offset into the flattened grid."""
-    earned = np.zeros(count, np.float32)
+def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
+    """The silhouette's mean scores at each offset into the flattened grid."""
+    scores = np.zeros(count, np.float32)
     total = np.float32(1e-6)
     skip = 1 + (count > _MANY_PLACES)
     for row in range(ROWS):
@@ -160,10 +160,10 @@ def _earnings(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
             base, slope, floor = grid[3, start:], grid[4, start:], grid[5, start:]
             for at in range(count):
                 like = _likeness(y[at], cb[at], cr[at], own_y, own_cb, own_cr)
-                earned[at] += chance * max(base[at] + slope[at] * like, floor[at])
+                scores[at] += chance * max(base[at] + slope[at] * like, floor[at])
     for at in range(count):
-        earned[at] /= total
-    return earned
+        scores[at] /= total
+    return scores
 
 
 @kernel
@@ -194,7 +194,7 @@ def place(
         grid = _sample_surroundings(
             yuv, mask, cells, boxes, index, reach, priors[index, 2] > 0, coloured
         )
-        score = _earnings(grid, cells[index], stride, 2 * reach_y * stride + 2 * reach_x + 1)
+        score = _scores(grid, cells[index], stride, 2 * reach_y * stride + 2 * reach_x + 1)
         best, best_x, best_y = -np.inf, 0, 0
         for y in range(2 * reach_y + 1):
             for x in range(2 * reach_x + 1):
@@ -313,9 +313,13 @@ def describe(
     yuv: Image, mask: Image, background: Image, earlier_luma: Image, cells: Floats, boxes: Floats
 ) -> Floats:
     """A row for each object, for deciding afterwards."""
-    looks = np.zeros((len(boxes), COLOURS + 3 * COLOUR_BANDS), np.float32)
+    features = np.zeros((len(boxes), COLOURS + 3 * COLOUR_BANDS), np.float32)
     for index in range(len(boxes)):
-        own, look, neighbours = cells[index], looks[index], _neighbours(boxes, index, 0.0, 0.0)
+        own, feature, neighbours = (
+            cells[index],
+            features[index],
+            _neighbours(boxes, index, 0.0, 0.0),
+        )
         weights, head_weight, inside = np.full(COLOUR_BANDS, 1e-6), 1e-6, 1e-6
         for row in range(ROWS):
             band = row * COLOUR_BANDS // ROWS
@@ -324,29 +328,29 @@ def describe(
                 across, weight = (column + 0.5) / COLUMNS, own[CHANCE, row, column] ** 2
                 weights[band] += weight
                 for plane in range(3):
-                    look[COLOURS + 3 * band + plane] += weight * own[plane, row, column]
+                    feature[COLOURS + 3 * band + plane] += weight * own[plane, row, column]
                 if row < _HEAD_ROWS:
-                    look[HEAD] += weight * (across - 0.5)
+                    feature[HEAD] += weight * (across - 0.5)
                     head_weight += weight
                 x = boxes[index, 0] + across * (boxes[index, 2] - boxes[index, 0])
                 shown = 0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]
                 if shown and not _cover(cells, boxes, neighbours, index, x, y):
                     inside += 1
                     change = float(yuv[0, int(y), int(x)]) - float(background[0, int(y), int(x)])
-                    look[STIR] += abs(change) > _STIR_LEVELS
+                    feature[CHANGED] += abs(change) > _CHANGED_LEVELS
                     if mask[int(y), int(x)] == FOREGROUND:
-                        look[FILL] += 1
+                        feature[FILL] += 1
                         moved = float(yuv[0, int(y), int(x)]) - float(earlier_luma[int(y), int(x)])
-                        look[MOTION] += abs(moved) > _MOTION_LEVELS
-                        look[SUBSTANCE] += not _is_shade(yuv, background, int(y), int(x))
-        look[HEAD] = 0.5 + look[HEAD] / head_weight
-        look[MOTION] /= max(look[FILL], 1)
-        look[FILL] /= inside
-        look[STIR] /= inside
-        look[SUBSTANCE] /= inside
+                        feature[MOTION] += abs(moved) > _MOTION_LEVELS
+                        feature[UNSHADED] += not _is_shade(yuv, background, int(y), int(x))
+        feature[HEAD] = 0.5 + feature[HEAD] / head_weight
+        feature[MOTION] /= max(feature[FILL], 1)
+        feature[FILL] /= inside
+        feature[CHANGED] /= inside
+        feature[UNSHADED] /= inside
         for at in range(3 * COLOUR_BANDS):
-            look[COLOURS + at] /= weights[at // 3]
-    return looks
+            feature[COLOURS + at] /= weights[at // 3]
+    return features
 
 
 @kernel

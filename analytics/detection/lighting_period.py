@@ -1,4 +1,4 @@
-"""A spell: the empty scene and its mixture for a time in which the lighting stays of one kind."""
+"""The empty scene and its mixture for a time in which the lighting stays of one kind."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -6,8 +6,10 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
+from analytics.detection.baselines.median import median_picture
 from analytics.detection.camera import TELLING_LOSS, Landmarks
 from analytics.detection.corners import settled, steadied
+from analytics.detection.empty_scene import find_empty_scene, noise_sigma
 from analytics.detection.exposure import (
     PROBES_ACROSS,
     Exposure,
@@ -19,9 +21,7 @@ from analytics.detection.exposure import (
     switched_infrared,
 )
 from analytics.detection.fitting import fit_mixture
-from analytics.detection.floor import find_floor, noise_sigma
 from analytics.detection.lighting import Lighting
-from analytics.detection.median import median_picture
 from analytics.detection.mixture import SIGMA_STEPS, Mixture
 from analytics.detection.shade import EVENLY_LIT, unshaded
 from analytics.detection.silhouettes import SQUARE, grown
@@ -29,7 +29,7 @@ from analytics.model.arrays import Image, Ints
 from analytics.model.box import Size
 from analytics.model.movement import STILL, Warp
 
-# Fewer samples cannot tell the floor from what passes over it.
+# Fewer samples cannot tell the empty scene from what passes over it.
 MIN_SAMPLES = 4
 # Lighting is judged on the median of this many samples, which passing traffic does not sway.
 LIGHTING_SAMPLES = 3
@@ -43,15 +43,15 @@ _BYTE_SCALES = np.array([255, 1, 1, 1, SIGMA_STEPS], np.float32)[:, None]
 
 
 @dataclass(frozen=True, slots=True)
-class Spell:
+class LightingPeriod:
     start_s: float
     end_s: float
     fields: Image  # (K, 5, h, w) the mixture, rounded to bytes
-    restless: Image  # (h, w), 255 among leaves and ripples
+    dynamic: Image  # (h, w), 255 among leaves and ripples
     lighting: Lighting = "plain"
 
     @property
-    def floor(self) -> Image:
+    def empty(self) -> Image:
         """(3, h, w) the empty scene."""
         return self.fields[0, 1:4]
 
@@ -89,19 +89,19 @@ def _averages(plane: Image) -> Image:
 
 def _differ(these: Image, those: Image) -> bool:
     """Whether the typical pictures of two sets differ by more than exposure, shade and objects."""
-    floor, yuv = (np.median(pictures, axis=0).astype(np.uint8) for pictures in (these, those))
-    seen, expected = probes(yuv), probes(floor)
+    empty, yuv = (np.median(pictures, axis=0).astype(np.uint8) for pictures in (these, those))
+    seen, expected = probes(yuv), probes(empty)
     exposure, agreement = match_exposure(seen, expected, Exposure())
     if agreement < SAME_LIGHTING:
-        agreement = agreement_of(probes(unshaded(exposure.undo(yuv), floor)), expected)
+        agreement = agreement_of(probes(unshaded(exposure.undo(yuv), empty)), expected)
     switched = switched_infrared(seen, expected) or switched_infrared(expected, seen)
     return switched or agreement < SAME_LIGHTING
 
 
 def bring_together(
-    samples: Image, earlier: Spell | None
+    samples: Image, earlier: LightingPeriod | None
 ) -> tuple[list[Warp], list[Exposure]] | None:
-    """Give `samples`, in place, one exposure and the view of the `earlier` spell, or their first.
+    """Give `samples`, in place, one exposure and the view of the `earlier` period, or their first.
 
     Returns the warp and exposure that each had, or None if the camera has turned to another view.
     """
@@ -153,21 +153,21 @@ def _middle(warps: list[Warp]) -> Warp:
     return Warp(*(np.median(parts.real, axis=0) + 1j * np.median(parts.imag, axis=0)).tolist())
 
 
-def _home(reference: Image, earlier: Spell) -> Warp | None:
-    seen, floor = probes(reference), probes(earlier.floor)
-    found = Landmarks(earlier.floor[0]).search(reference[0], median_gain(seen, floor), STILL)
-    return found.warp if found.is_recognised or is_other_light(seen, floor) else None
+def _home(reference: Image, earlier: LightingPeriod) -> Warp | None:
+    seen, empty = probes(reference), probes(earlier.empty)
+    found = Landmarks(earlier.empty[0]).search(reference[0], median_gain(seen, empty), STILL)
+    return found.warp if found.is_recognised or is_other_light(seen, empty) else None
 
 
-def fit_spell(samples: Image, start_s: float, end_s: float) -> Spell:
-    """`samples` have been brought together. The floor need not be clear in any one of them."""
-    floor, count = find_floor(samples), len(samples)
-    paces = np.array([~grown(hidden, SQUARE) for hidden in floor.hidden])
+def fit_period(samples: Image, start_s: float, end_s: float) -> LightingPeriod:
+    """`samples` have been brought together. None of them need be wholly empty."""
+    empty, count = find_empty_scene(samples), len(samples)
+    paces = np.array([~grown(hidden, SQUARE) for hidden in empty.hidden])
     mixture = fit_mixture(
         samples.reshape(count, 3, -1),
         paces.reshape(count, -1),
-        floor.yuv.reshape(3, -1),
-        noise_sigma(samples, floor.yuv),
+        empty.yuv.reshape(3, -1),
+        noise_sigma(samples, empty.yuv),
     )
     fields = (mixture.fields() * _BYTE_SCALES + 0.5).astype(np.uint8)
-    return Spell(start_s, end_s, fields.reshape(-1, 5, *samples.shape[2:]), floor.restless)
+    return LightingPeriod(start_s, end_s, fields.reshape(-1, 5, *samples.shape[2:]), empty.dynamic)

@@ -14,7 +14,7 @@ CANCELLING = (5, 5)
 NEIGHBOURHOOD = (15, 15)
 # A pixel is never plain if it has an edge this strong in this share of the samples.
 TEXTURE_LEVELS, TEXTURE_SHARE = 16, 0.88
-# Restless places differ between samples by this many grey levels on average,
+# Dynamic places differ between samples by this many grey levels on average,
 LEAST_ACTIVITY = 3.0
 # mostly at pixels that are never plain,
 LEAST_TEXTURED = 0.65
@@ -31,8 +31,8 @@ BRANCH_REACH = np.ones((61, 241), np.uint8)
 GUST = np.ones((5, 5), np.uint8)
 
 
-def restless_places(lumas: Image) -> Image:
-    """(h, w) uint8, 255 where the samples `lumas`, (n, h, w) at half size, are restless."""
+def dynamic_places(lumas: Image) -> Image:
+    """(h, w) uint8, 255 where the samples `lumas`, (n, h, w) at half size, are dynamic."""
     count = len(lumas)
     soon = max(count // 12, 2)  # with few keyframes, neighbouring samples are a moment apart
     activity, coherent, quick = np.zeros((3, *lumas.shape[1:]), np.float32)

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from analytics.detection.median import median_picture
+from analytics.detection.baselines.median import median_picture
 from analytics.model.arrays import Image
 
 

@@ -27,7 +27,7 @@ _PERSON = CLASSES.index("person")
 _TWO_WHEELED = [CLASSES.index("bicycle"), CLASSES.index("motorcycle")]
 
 
-class Spotter:
+class DetectorSource:
     def __init__(self, detector: Detector, kind: Kind, sizes: SizeLearner, picture: Size) -> None:
         self._detector, self._kind, self._sizes, self._picture = detector, kind, sizes, picture
         self._schedule = Schedule(kind, picture, may_crop=detector.takes_any_size)

@@ -1,4 +1,4 @@
-"""The classic background models, kept so that users can see why the mixture wins."""
+"""The baselines by name, and the mask that any of them gives."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -6,10 +6,10 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from analytics.detection.difference import PreviousFrame
-from analytics.detection.mean import OpeningMean
-from analytics.detection.median import OpeningMedian
-from analytics.detection.moving_median import MovingMedian
+from analytics.detection.baselines.difference import PreviousFrame
+from analytics.detection.baselines.mean import OpeningMean
+from analytics.detection.baselines.median import OpeningMedian
+from analytics.detection.baselines.moving_median import MovingMedian
 from analytics.model.arrays import Image
 from analytics.model.settings import MaskMethod
 

@@ -1,8 +1,8 @@
-"""Finding the floor, also where it is not the commonest colour.
+"""Finding the empty scene, also where it is not the commonest colour.
 
 Where a sample differs from the present guess, the outline of the difference lies either in the
-sample, which then shows an object, or in the guess, and then the sample has uncovered the floor.
-Samples vote accordingly, and the floor is the colour with most votes: it continues its
+sample, which then shows an object, or in the guess, and then the sample has uncovered the empty
+scene. Samples vote accordingly, and the empty scene is the colour with most votes: it continues its
 surroundings, and it keeps coming back.
 """
 
@@ -11,19 +11,19 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from analytics.detection.dynamic_background import dynamic_places
 from analytics.detection.evidence import surprise_of
 from analytics.detection.exposure import probes
 from analytics.detection.fitting import commonest_colour
 from analytics.detection.ghosts import outline_shares
 from analytics.detection.mixture import CHROMA_WEIGHT, Mixture
-from analytics.detection.restless import restless_places
 from analytics.detection.silhouettes import SQUARE, changed_pixels, despeckled, grown, inside_rim
 from analytics.model.arrays import Image
 
 # Below this share of its outline in the sample, a shape is a ghost; above the other, an object.
 GHOST_SHARE, OBJECT_SHARE = 0.38, 0.7
 SURE_GHOST_SHARE = 0.3
-# A sample's say in the colour of the floor, by what lies at the pixel.
+# A sample's say in the colour of the empty scene, by what lies at the pixel.
 OBJECT_VOTE = 1
 CROWDED_VOTE = 3  # something changed nearby, so the pixel may be a part of it
 CLEAR_VOTE = 10
@@ -38,17 +38,17 @@ UPRIGHT = np.ones((3, 1), np.uint8)
 
 
 @dataclass(frozen=True, slots=True)
-class Floor:
+class EmptyScene:
     yuv: Image  # (3, h, w)
     hidden: Image  # (n, h, w), 255 where an object hides it in each sample
-    restless: Image  # (h, w), 255 among leaves and ripples
+    dynamic: Image  # (h, w), 255 among leaves and ripples
 
 
-def find_floor(samples: Image) -> Floor:
+def find_empty_scene(samples: Image) -> EmptyScene:
     """`samples` is (n, 3, h, w), steady and in one light. Votes are cast at half size."""
     height, width = samples.shape[2:]
     half = _resized(samples, (-(-width // 2), -(-height // 2)), cv2.INTER_LINEAR)
-    restless = restless_places(half[:, 0])
+    dynamic = dynamic_places(half[:, 0])
     votes = np.full_like(half[:, 0], CLEAR_VOTE)
     uncovered = np.zeros_like(votes)
     for _ in range(ROUNDS):
@@ -57,23 +57,23 @@ def find_floor(samples: Image) -> Floor:
         # Those that won the last round keep their votes, unless they are now uncovered in turn.
         overturned = (newly == UNCOVERED_VOTE).sum(axis=0, dtype=np.uint8) >= 2
         uncovered = np.maximum(newly, uncovered * (~overturned & (plain != OBJECT_VOTE)))
-        votes = (np.maximum(plain, uncovered) & ~restless) | (CLEAR_VOTE & restless)
+        votes = (np.maximum(plain, uncovered) & ~dynamic) | (CLEAR_VOTE & dynamic)
     guess = _Guess(commonest_colour(half, votes), half)
-    hidden = np.array([guess.objects(sample) & ~restless for sample in half])
-    votes, hidden, restless = (
-        _resized(planes, (width, height), cv2.INTER_NEAREST) for planes in (votes, hidden, restless)
+    hidden = np.array([guess.objects(sample) & ~dynamic for sample in half])
+    votes, hidden, dynamic = (
+        _resized(planes, (width, height), cv2.INTER_NEAREST) for planes in (votes, hidden, dynamic)
     )
-    return Floor(commonest_colour(samples, votes), hidden, restless)
+    return EmptyScene(commonest_colour(samples, votes), hidden, dynamic)
 
 
 class _Guess:
-    def __init__(self, floor: Image, samples: Image) -> None:
-        sigma = max(ROUGH_SIGMA, noise_sigma(samples, floor))
-        self._accepted = Mixture.of_floor(floor.reshape(3, -1), sigma).accepted
-        self._yuv = floor
+    def __init__(self, empty: Image, samples: Image) -> None:
+        sigma = max(ROUGH_SIGMA, noise_sigma(samples, empty))
+        self._accepted = Mixture.of_empty(empty.reshape(3, -1), sigma).accepted
+        self._yuv = empty
 
     def votes_of(self, sample: Image) -> tuple[Image, Image]:
-        """The sample's plain votes, and those that it earns by uncovering the floor."""
+        """The sample's plain votes, and those that it earns by uncovering the empty scene."""
         changed = self._changed_in(sample)
         near = grown(changed, NEARBY)
         plain, uncovered = (near & CROWDED_VOTE) | (~near & CLEAR_VOTE), np.zeros_like(changed)
@@ -99,7 +99,7 @@ class _Guess:
 
     def _changed_in(self, sample: Image) -> Image:
         changed = changed_pixels(surprise_of(sample, self._accepted))
-        # A belt in the floor's colour must not part the body from the legs.
+        # A belt in the empty scene's colour must not part the body from the legs.
         return cv2.morphologyEx(changed, cv2.MORPH_CLOSE, UPRIGHT)
 
 
@@ -112,8 +112,8 @@ def _resized(planes: Image, size: tuple[int, int], interpolation: int) -> Image:
     return np.array(each).reshape(*planes.shape[:-2], *size[::-1])
 
 
-def noise_sigma(samples: Image, floor: Image) -> float:
-    """The deviation of a typical pixel from its floor, in the emptier of the samples."""
-    apart = np.array([probes(sample) for sample in samples[::2]]) - probes(floor)
+def noise_sigma(samples: Image, empty: Image) -> float:
+    """The deviation of a typical pixel from its empty scene, in the emptier of the samples."""
+    apart = np.array([probes(sample) for sample in samples[::2]]) - probes(empty)
     apart[:, 1:] *= CHROMA_WEIGHT
     return 1.5 * float(np.percentile(np.median(np.linalg.norm(apart, axis=1), axis=1), 15))
