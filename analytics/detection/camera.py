@@ -195,7 +195,7 @@ def _refined(
     levels = np.empty(3)
     for _ in range(REFINING_STEPS):
         xx, xy, yy, along_x, along_y = DAMPING, 0.0, DAMPING, 0.0, 0.0
-        right, down = math.floor(shift_x), math.empty(shift_y)
+        right, down = math.floor(shift_x), math.floor(shift_y)
         u, v = shift_x - right, shift_y - down
         for edge in range(len(edges)):
             x, y, dx, dy = (

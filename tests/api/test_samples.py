@@ -34,12 +34,16 @@ def test_the_detector_adds_no_vehicle_to_the_road(workspace):
     assert len(run.report("crossings").records()) == len(truth)
 
 
-def test_every_visit_in_the_shop_is_within_2_s(workspace):
-    run, truth = analysed(workspace, "shop")
+@pytest.mark.parametrize("detector", [False, True])
+def test_every_visit_in_the_shop_is_within_2_s(workspace, detector):
+    run, truth = analysed(workspace, "shop", need_yolox() if detector else "none")
     customers = [row for row in truth if row["zone"] != "behind the counter"]
     order = "zone", "enter_s", "enter_s", "dwell_s"
 
     found = in_order(run.report("visits").records(), *order)
 
     assert found == pytest.approx(in_order(customers, *order), abs=2)
+    visitors = in_order(run.report("visits").records(), "zone", "enter_s", "track_id")
+    people = set(zip(visitors, in_order(customers, "zone", "enter_s", "track_id"), strict=True))
+    assert len(people) == len(set(visitors)), "two people share a track"
     assert {f.column.name: f.value for f in run.summary().figures}["peak_people"] == 6
