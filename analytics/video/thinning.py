@@ -9,7 +9,7 @@ from analytics.model.arrays import Floats, Image
 from analytics.video.planes import Planes
 
 _MAX_WAIT_S = 0.25  # for a new picture; in a still scene none comes
-_COMPARED_PIXELS = 640 * 60
+_COMPARED_ROWS, _COMPARED_PIXELS = 60, 640 * 60  # at most
 _CHANGED_LEVELS = 10
 # Coding a picture a second time changes some pixels too, but far fewer than motion does.
 _REPEAT_SHARE = 0.1
@@ -52,7 +52,7 @@ class Thinner:
     def keeps(self, index: int, planes: Planes) -> bool:
         """To be asked of every decoded frame, in order."""
         luma, time_s = planes.arrays[0], float(self._times_s[index])
-        rows = luma[:: max(luma.size // _COMPARED_PIXELS, 1)]
+        rows = luma[:: max(len(luma) // _COMPARED_ROWS, luma.size // _COMPARED_PIXELS, 1)]
         previous, self._previous_rows = self._previous_rows, rows
         is_due = self._tick(time_s) != self._tick(self._kept_s)
         if self._is_trusted and not is_due:

@@ -16,7 +16,7 @@ from analytics.video.resample import reduced
 # An object's size is the root of its box's area.
 MIN_SIZE_PX = 6  # below this there is no outline to speak of
 # Larger objects are halved to fit. That keeps an edge's place, to a few millimetres on a car.
-MAX_SIZE_PX = 80
+MAX_SIZE_PX = 96
 SHADOW_REACH = 0.4  # how far beyond the box a shadow is followed, in sizes
 BOX_SLACK = 0.08  # how far the body may be outside the box, in sizes
 MASK_SLACK_PX = 2  # and how far the mask's edge may be from the true one, in its own pixels
