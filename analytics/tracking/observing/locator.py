@@ -67,7 +67,7 @@ class Locator:
                 sd_x, sd_y = min(sd_x, widest), min(sd_y, widest)
             priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
-            doubtful &= frame.time_s - track.recognised_s > _FRESH_S
+            doubtful &= not track.recognised_s == track.searched_s > frame.time_s - _FRESH_S
             seen = self._appearance.locate(track, frame) if self._appearance and doubtful else None
             if seen:
                 variance = np.square([sd_x, sd_y] * 2)
