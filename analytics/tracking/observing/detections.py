@@ -8,7 +8,7 @@ from analytics.model.box import Box, Size, extents
 from analytics.model.frame import Frame
 from analytics.model.settings import Kind
 from analytics.model.tracks import CLASSES, Source
-from analytics.tracking.boxes import as_array, shared_areas, sizes
+from analytics.tracking.boxes import as_array, clipped, shared_areas, sizes
 from analytics.tracking.observation import Observation, Search
 from analytics.tracking.observing.blobs import all_cut_edges, cut_edges, uncut_sd
 from analytics.tracking.observing.crops import Crop
@@ -23,6 +23,7 @@ _LEAST_SCORE, _SPECIMEN_SCORE = 0.2, 0.5
 _CROP_RIM_PX = 4  # of the network's: a box that ends this near a crop's edge goes on beyond it
 _EDGE_SD = 0.03  # of the side, at a score of 1
 _SIZE_GATE, _TALLEST = 0.5, 1.3  # against the usual person: the logarithm of extent, and height
+_LEAST_HIT_RATE, _LEAST_FOUND = 0.3, 5
 _PERSON = CLASSES.index("person")
 _TWO_WHEELED = [CLASSES.index("bicycle"), CLASSES.index("motorcycle")]
 
@@ -30,6 +31,7 @@ _TWO_WHEELED = [CLASSES.index("bicycle"), CLASSES.index("motorcycle")]
 class DetectorSource:
     def __init__(self, detector: Detector, kind: Kind, sizes: SizeLearner, picture: Size) -> None:
         self._detector, self._kind, self._sizes, self._picture = detector, kind, sizes, picture
+        self._sought = self._found = 0  # people seen from above
         self._schedule = Schedule(kind, picture, may_crop=detector.takes_any_size)
 
     def search(self, frame: Frame, tracks: list[Track], glossy: Image | None) -> Search:
@@ -69,7 +71,18 @@ class DetectorSource:
             box = Box(*edges)
             sd = uncut_sd(box, _EDGE_SD / score, picture)
             seen.append(Observation(box, sd, Source.DETECTOR, score, own))
-        return Search(seen, [crop.box for crop in crops])
+        search = Search(seen, [crop.box for crop in crops])
+        return search if self._is_trusted(search, tracks) else search._replace(found=[])
+
+    def _is_trusted(self, search: Search, tracks: list[Track]) -> bool:
+        """From above it may find few people, and then its odd box does more harm than good."""
+        model = self._sizes.model()
+        if not (self._kind == "retail" and model and model.is_from_above):
+            return True
+        boxes = [clipped(track.box, self._picture) for track in tracks if track.is_seen]
+        self._sought += sum(map(search.covers, boxes))
+        self._found += len(search.found)
+        return self._found >= max(_LEAST_HIT_RATE * self._sought, _LEAST_FOUND)
 
     def _detect(self, frame: Frame, crop: Crop) -> tuple[Floats, Floats, Floats]:
         """Boxes in working pixels, scores and chances, without what the crop cuts."""
