@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Self, TypeAlias
 
 import av
@@ -93,8 +93,9 @@ class FileDecoder:
     def _open(self) -> None:
         self._stack.close()
         path = self._file.path
-        if path.is_file() and path.stat().st_size < self._file.size_bytes:
-            raise InputError(f"{path} has changed since it was first read. Analyse it again.")
+        with suppress(OSError):  # it may be deleted at any moment, which opening it reports
+            if path.stat().st_size < self._file.size_bytes:
+                raise InputError(f"{path} has changed since it was first read. Analyse it again.")
         self._container, self._stream = self._stack.enter_context(open_video(path))
         self._codec = codec = self._stream.codec_context
         codec.thread_type = "AUTO"
