@@ -219,5 +219,6 @@ def test_between_detections_a_box_leaves_out_the_shadow_that_its_blob_took_in():
     car.evidence["score"][blobs], car.evidence["chances"][blobs] = np.nan, 0
     car.samples.box_px[blobs, 2] += 25
 
-    boxes = finish(car, 1, ROAD, PICTURE, has_head=False).box_px
-    assert boxes[:, 2] - boxes[:, 0] == pytest.approx(40, abs=0.1)
+    stored = finish(car, 1, ROAD, PICTURE, has_head=False)
+    assert stored.box_px[:, 2] - stored.box_px[:, 0] == pytest.approx(40, abs=0.1)
+    assert set(stored.source[blobs].tolist()) == {Source.DETECTOR}

@@ -22,9 +22,8 @@ def finish(
 ) -> Samples:
     seen = tracklet.samples
     weights = np.where((seen.flags & Flag.MERGED > 0) & (seen.source != Source.DETECTOR), 0.4, 1.0)
-    known = np.column_stack(
-        [_between_detections(tracklet), tracklet.evidence["head"], weights]
-    ).astype(float)
+    seen = _between_detections(tracklet)
+    known = np.column_stack([seen.box_px, tracklet.evidence["head"], weights]).astype(float)
     samples = _without_gaps(seen)
     filled = np.column_stack([np.interp(samples.time_s, seen.time_s, each) for each in known.T])
     filled[samples.source == Source.INTERPOLATED, -1] = 0.05
@@ -55,14 +54,16 @@ def finish(
     return finished[sizes(box_px).min(axis=1) >= 1]
 
 
-def _between_detections(tracklet: Tracklet) -> Floats:
-    """Its boxes, run straight from one detection to the next: blobs take in shadows and bags."""
+def _between_detections(tracklet: Tracklet) -> Samples:
+    """With boxes that run straight from one detection to the next: blobs take in shadows."""
     samples, detected = tracklet.samples, tracklet.samples[tracklet.is_detected]
     if len(detected) < 2:
-        return samples.box_px
+        return samples
     gaps_s = np.diff(detected.time_s, prepend=-np.inf, append=np.inf)
     bridged = gaps_s[np.searchsorted(detected.time_s, samples.time_s)] < _LONGEST_BRIDGE_S
-    return np.where(bridged[:, None], detected.boxes_at(samples.time_s), samples.box_px)
+    box_px, source = samples.box_px.copy(), samples.source.copy()
+    box_px[bridged], source[bridged] = detected.boxes_at(samples.time_s[bridged]), Source.DETECTOR
+    return replace(samples, box_px=box_px, source=source)
 
 
 def _without_gaps(samples: Samples) -> Samples:
