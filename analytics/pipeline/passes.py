@@ -49,7 +49,6 @@ class TrackingPass:
         working = WorkingFrame(frame.time_s, frame.yuv, change.mask, change.warp)
         if self._lamps and self.changes.is_night:
             found += self._lamps.besides(found, self.changes)
-            if not self._detector:  # a record of the detector's misses must hold no others
-                regions = [Box(0, 0, *working.size_px)]
+            regions = [Box(0, 0, *working.size_px)]
         self.ended = tracker.step(working, Search(found, regions))
         return change

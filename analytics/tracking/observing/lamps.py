@@ -34,8 +34,12 @@ class LampPairs:
 
     def besides(self, detected: list[Observation], scene: ChangeDetector) -> list[Observation]:
         """The vehicles of the latest frame that the detector has not found."""
-        pairs = lamp_pairs(scene.lamps(), self._spacings.model(), self._picture.width)
-        boxes, scores = as_array(pair.box for pair in pairs), np.array([p.score for p in pairs])
+        lamps = scene.lamps()
+        pairs = lamp_pairs(lamps, self._spacings.model(), self._picture.width)
+        # A spacing that refuses most pairs was learned wrongly, and its own would only confirm it.
+        plain = lamp_pairs(lamps, None, self._picture.width)
+        taught = plain if 2 * len(pairs) < len(plain) else pairs
+        boxes, scores = as_array(pair.box for pair in taught), np.array([p.score for p in taught])
         self._spacings.observe_detections(boxes, scores)
         sure = [seen.box for seen in detected if seen.score > _SURE_SCORE]
         bodies = _with_bodies(pairs, foreground_of(scene.latest[1]))
