@@ -8,6 +8,7 @@ import numpy as np
 
 from analytics.model.arrays import Floats
 from analytics.model.box import Size
+from analytics.model.kernel import kernel
 
 BANDS = 3
 
@@ -21,11 +22,26 @@ def box_means(values: Floats, size: Size) -> Floats:
 
 def band_means(images: Floats, size: Size) -> Floats:
     """For each band, the mean of its own image under it, at each placement of the whole box."""
-    height = size.height // BANDS
-    rows = images.shape[1] - size.height + 1
-    return np.array(
-        [
-            box_means(image[band * height :][: rows + height - 1], Size(size.width, height))
-            for band, image in enumerate(images)
-        ]
-    )
+    return _band_means(images, size.width, size.height // BANDS)
+
+
+@kernel
+def _band_means(images: Floats, width: int, height: int) -> Floats:
+    bands, rows, columns = images.shape
+    means = np.empty((bands, rows - bands * height + 1, columns - width + 1), np.float32)
+    sums, share = np.empty(columns), 1 / (width * height)
+    for band in range(bands):
+        sums[:] = 0  # of each column, under the band
+        for row in range(means.shape[1] + height - 1):
+            for column in range(columns):
+                sums[column] += images[band, band * height + row, column]
+            if row >= height - 1:
+                top, total = row - height + 1, 0.0
+                for column in range(columns):
+                    total += sums[column]
+                    if column >= width - 1:
+                        means[band, top, column - width + 1] = total * share
+                        total -= sums[column - width + 1]
+                for column in range(columns):
+                    sums[column] -= images[band, band * height + top, column]
+    return means

@@ -5,6 +5,7 @@ import numpy as np
 
 from analytics.appearance.window import Window
 from analytics.model.arrays import Floats, Image, Ints
+from analytics.model.kernel import kernel
 
 _LUMA_LEVELS = 8
 # Cameras rarely record strong colours, so chroma steps are narrow near grey. Grey itself lies in
@@ -13,23 +14,24 @@ _CHROMA_EDGES = 128 + np.array([-44, -26, -13, -4, 5, 14, 27, 45])
 _CHROMA_LEVELS = len(_CHROMA_EDGES) + 1
 BIN_COUNT = _LUMA_LEVELS * _CHROMA_LEVELS**2
 
-_GREYS = np.arange(256)
-_CHROMA_LEVEL = np.searchsorted(_CHROMA_EDGES, _GREYS, side="right")
-_BIN_TERMS = np.dstack(
-    [
-        _GREYS * _LUMA_LEVELS // 256 * _CHROMA_LEVELS**2,
-        _CHROMA_LEVEL * _CHROMA_LEVELS,
-        _CHROMA_LEVEL,
-    ]
-).astype(np.uint16)
-_SUM_OF_CHANNELS = np.ones((1, 3))
+_CHROMA_LEVEL = np.searchsorted(_CHROMA_EDGES, np.arange(256), side="right")
 _UNSEEN_SHARE = 1e-4  # keeps the ratio of two empty bins at zero
 
 
 def colour_bins(bgr: Image) -> Ints:
-    """(height, width) uint16: each pixel's bin, below BIN_COUNT."""
-    terms = cv2.LUT(cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb), _BIN_TERMS)
-    return np.asarray(cv2.transform(terms, _SUM_OF_CHANNELS), np.uint16)
+    """(height, width): each pixel's bin, below BIN_COUNT."""
+    return _bins(cv2.cvtColor(bgr, cv2.COLOR_BGR2YCrCb))
+
+
+@kernel
+def _bins(ycrcb: Image) -> Ints:
+    bins = np.empty(ycrcb.shape[:2], np.intp)
+    for row in range(bins.shape[0]):
+        for column in range(bins.shape[1]):
+            luma = ycrcb[row, column, 0] * _LUMA_LEVELS // 256
+            red, blue = _CHROMA_LEVEL[ycrcb[row, column, 1]], _CHROMA_LEVEL[ycrcb[row, column, 2]]
+            bins[row, column] = (luma * _CHROMA_LEVELS + red) * _CHROMA_LEVELS + blue
+    return bins
 
 
 def object_and_ring(window: Window, bins: Ints) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from analytics.detection.background import Background
@@ -55,7 +56,7 @@ RELIT_LEAD = 0.2
 # removal copes while the mixture learns the new light.
 HOPELESS = 0.35
 PERIODS_TRIED = 4
-BOX_MARGIN_PX = 2
+_MARGINS_PX = np.array([-2, -2, 2, 2])  # around a box
 # Objects have moved a little since the frame before the light changed.
 OCCUPIED_MARGIN = np.ones((9, 9), np.uint8)
 # A ghost has at most this share of its outline in the frame. Strict, since a track ends on it.
@@ -163,21 +164,22 @@ class ChangeDetector:
         self._learned_s = self._time_s
         covered = grown(foreground_of(self._mask), WIDE_SQUARE)
         slow = covered & ~self._background.dynamic
-        pace = (slow & SLOW_PACE) | (~slow & FULL_PACE)
-        for box in protected_boxes.tolist():
-            window = self._window(Box(*box))
-            pace[window] = ~covered[window] & SLOW_PACE
+        protected = np.zeros_like(covered)
+        for window in self._windows(protected_boxes):
+            protected[window] = 255
+        slow |= protected
+        pace = ((slow & SLOW_PACE) | (~slow & FULL_PACE)) & ~(protected & covered)
         self._background.learn(self._yuv, pace, self._time_s)
 
     def absorb(self, box: Box) -> None:
         """Make the foreground inside `box` background from now on."""
-        where, window = np.zeros(self._mask.shape, bool), self._window(box)
+        where, [window] = np.zeros(self._mask.shape, bool), self._windows(np.array([box]))
         where[window] = grown(self._mask, WIDE_SQUARE)[window] > 0
         self._background.absorb(self._yuv, where)
 
     def is_ghost(self, box: Box) -> bool:
         """Whether the foreground in `box` is the place that something has left."""
-        rows, columns = self._window(box)
+        [(rows, columns)] = self._windows(np.array([box]))
         if not self._mask[rows, columns].any():
             return False
         regions, shares = outline_shares(
@@ -188,23 +190,23 @@ class ChangeDetector:
         areas = regions.areas()
         return bool(shares @ areas < GHOST_SHARE * areas.sum())
 
-    def changed_share(self, box: Box) -> float:
-        """How much of `box` differs from the background, even too faintly to be foreground."""
-        window = self._window(box)
-        apart = np.abs(self._yuv[0][window].astype(np.int16) - self.background[0][window])
-        changed = (apart > FAINT_LEVELS) | (self._mask[window] == FOREGROUND)
-        return np.count_nonzero(changed) / max(changed.size, 1)
+    def changed_shares(self, boxes: Floats) -> list[float]:
+        """How much of each box differs from the background, even too faintly to be foreground."""
+        if not len(boxes):
+            return []
+        apart = cv2.absdiff(self._yuv[0], self.background[0])
+        changed = (apart > FAINT_LEVELS) | (self._mask == FOREGROUND)
+        parts = (changed[window] for window in self._windows(boxes))
+        return [np.count_nonzero(part) / max(part.size, 1) for part in parts]
 
     def gaussians_at(self, x: int, y: int) -> list[Gaussian]:
         """The mixture at a pixel of `background`, the empty scene first."""
         return self._background.gaussians_at(x, y)
 
-    def _window(self, box: Box) -> tuple[slice, slice]:
-        if self._view.warp != STILL:
-            box = Box(*self._view.warp.inverse().boxes(np.array(box), self._size).tolist())
-        left, top = (max(0, round(edge - BOX_MARGIN_PX + 0.5)) for edge in box[:2])
-        right, bottom = (max(0, round(edge + BOX_MARGIN_PX + 0.5)) for edge in box[2:])
-        return slice(top, bottom), slice(left, right)
+    def _windows(self, boxes: Floats) -> list[tuple[slice, slice]]:
+        steady = self._view.warp.inverse().boxes(boxes, self._size)
+        edges = np.maximum(np.rint(steady + _MARGINS_PX + 0.5), 0).astype(int).tolist()
+        return [(slice(top, bottom), slice(left, right)) for left, top, right, bottom in edges]
 
     def _locate(self, luma: Image) -> Alignment:
         landmarks, gain = self._background.landmarks, self._exposure.gain

@@ -63,15 +63,16 @@ class Detector:
     """May be shared between threads."""
 
     def __init__(self, model: DetectorModel, threads: int = 1) -> None:
-        from analytics.detection.detector_runtime import Network, with_open_size
+        from analytics.detection.detector_graph import edited
+        from analytics.detection.detector_runtime import Network
 
         try:
-            opened, declared = with_open_size(model.content)
+            opened, declared, class_count = edited(model.content)
             self.input_size = _checked_size(declared, model.name)
             layout = None
             with suppress(Exception):  # its layers hold the declared size
                 self._network = Network(opened, threads)
-                layout = layouts.recognise(self._trial(_TRIAL_SIZE), _TRIAL_SIZE)
+                layout = layouts.recognise(self._trial(_TRIAL_SIZE), _TRIAL_SIZE, class_count)
             self.takes_any_size = layout is not None
             if layout is None:
                 self._network = Network(model.content, threads)
@@ -110,8 +111,9 @@ class Detector:
         height, width = bgr.shape[:2]
         size = layouts.whole_cells(Size(width, height)) if self.takes_any_size else self.input_size
         layout = self._layout
-        batch = np.full((1, 3, size.height, size.width), _PADDING_GREY, np.float32)
-        batch[0, :, :height, :width] = cv2.split(bgr)[:: -1 if layout.wants_rgb else 1]
+        padding = 0, size.height - height, 0, size.width - width
+        padded = cv2.copyMakeBorder(bgr, *padding, cv2.BORDER_CONSTANT, value=[_PADDING_GREY] * 3)
+        batch = np.array([cv2.split(padded)[:: -1 if layout.wants_rgb else 1]], np.float32)
         if layout.input_gain != 1:
             batch *= layout.input_gain
         return layout.decode(self._network.run(batch)[0][0], size, min_score)

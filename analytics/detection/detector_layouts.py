@@ -12,8 +12,9 @@ from analytics.model.box import Size
 
 COCO_INDEX = {"person": 0, "bicycle": 1, "car": 2, "motorcycle": 3, "bus": 5, "truck": 7}
 _COCO_COLUMNS = np.array(list(COCO_INDEX.values()))
-_COCO_CLASS_COUNT = 80
+COCO_CLASS_COUNT = 80
 _STRIDES = (8, 16, 32)
+CELL_PX = _STRIDES[-1]  # an input is padded to whole cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,20 +26,22 @@ class Layout:
     decode: Callable[[Floats, Size, float], tuple[Floats, Floats]]
 
 
-def recognise(outputs: list[Floats], input_size: Size) -> Layout | None:
+def recognise(
+    outputs: list[Floats], input_size: Size, class_count: int = COCO_CLASS_COUNT
+) -> Layout | None:
     shapes, cells = [output.shape for output in outputs], len(_grid_cells(input_size))
-    if shapes == [(1, cells, 5 + _COCO_CLASS_COUNT)]:
+    if shapes == [(1, cells, 5 + class_count)]:
         # Raw centres are offsets of a cell or so. An export that decodes them gives pixels.
         in_pixels = np.median(outputs[0][0, :, 0]) > _STRIDES[0]
         return Layout(1.0, False, _yolox_in_pixels if in_pixels else _yolox_in_cells)
-    if shapes == [(1, 4 + _COCO_CLASS_COUNT, cells)]:
+    if shapes == [(1, 4 + COCO_CLASS_COUNT, cells)]:
         return Layout(1 / 255, True, _ultralytics)
     return None
 
 
 def whole_cells(size: Size) -> Size:
     """The least input that holds a picture of this size."""
-    return Size(*(_STRIDES[-1] * math.ceil(side / _STRIDES[-1]) for side in size))
+    return Size(*(CELL_PX * math.ceil(side / CELL_PX) for side in size))
 
 
 @lru_cache(maxsize=256)

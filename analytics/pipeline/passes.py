@@ -6,6 +6,7 @@ from analytics.model.box import Box
 from analytics.model.frame import Frame
 from analytics.model.settings import AnalysisSettings
 from analytics.pipeline.survey import Survey
+from analytics.tracking.boxes import as_array
 from analytics.tracking.observation import Search
 from analytics.tracking.observing.detections import DetectorSource
 from analytics.tracking.observing.lamps import LampPairs
@@ -45,7 +46,8 @@ class TrackingPass:
         )
         if self._kind == "traffic":
             # A parked car, or a roof that it takes for a bus, would hide whatever passes there.
-            found = [s for s in found if self.changes.changed_share(s.box) > _LEAST_CHANGE]
+            shares = self.changes.changed_shares(as_array(seen.box for seen in found))
+            found = [s for s, share in zip(found, shares, strict=True) if share > _LEAST_CHANGE]
         working = WorkingFrame(frame.time_s, frame.yuv, change.mask, change.warp)
         if self._lamps and self.changes.is_night:
             found += self._lamps.besides(found, self.changes)

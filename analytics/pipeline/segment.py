@@ -147,8 +147,9 @@ def _outline(
         return
     empty_luma = survey.empty_luma_at(frame.time_s, change.warp)
     boxes_px = scale.all_to_source(as_array(track.box for track in tracks))
+    numbers = np.arange(len(tracks))
     for index in due:
-        box_px, others_px = Box(*boxes_px[index].tolist()), np.delete(boxes_px, index, axis=0)
+        box_px, others_px = Box(*boxes_px[index].tolist()), boxes_px[numbers != index]
         outline = refine_outline(frame, empty_luma, change.mask, box_px, others_px)
         tracks[index].steps[-1] = tracks[index].steps[-1]._replace(outline=outline)
 

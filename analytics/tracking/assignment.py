@@ -70,6 +70,6 @@ def assign(
         for t in tracks
     ]
     for row, column in zip(*np.nonzero(coloured & (costs < _GATE)), strict=True):
-        likeness = silhouette.likeness_in(frame.yuv, tracks[row].cells[None], 0, seen[0, column])
+        likeness = silhouette.likeness_in(frame.yuv, tracks[row].cells, seen[0, column])
         costs[row, column] += _COLOUR_COST * (_USUAL_LIKENESS - likeness)
     return {tracks[row]: column for row, column in cheapest_pairs(costs, _GATE)}

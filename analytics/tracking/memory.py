@@ -29,7 +29,7 @@ def remember(
     """`matches` are the detector's or the lamps'."""
     if not tracks:
         return
-    frame, sizes = foreground.frame, foreground.sizes
+    frame, sizes, size = foreground.frame, foreground.sizes, foreground.frame.size_px
     cells, boxes = np.array([track.cells for track in tracks]), as_array(t.box for t in tracks)
     shape_share = _PERSON_SHAPE if foreground.prior.alike else _VEHICLE_SHAPE
     rates = [
@@ -41,7 +41,7 @@ def remember(
     ]
     shape = silhouette.shape_of(sizes.profile if sizes else None)
     silhouette.learn(frame.yuv, frame.mask, cells, boxes, np.array(rates), shape)
-    steady = frame.warp.inverse().boxes(boxes, frame.size_px)
+    steady = frame.warp.inverse().boxes(boxes, size)
     described = silhouette.describe(
         *scene.latest, scene.background, scene.earlier_luma, cells, steady
     )
@@ -50,9 +50,10 @@ def remember(
         features[silhouette.STATURE] = box.height / usual.height
         features[silhouette.BULK] = area(box) / area(usual)
         track.cells[:] = own
-        missed = Observation(box, (), Source.DETECTOR, score=0.0)
-        searched = search.covers(clipped(box, frame.size_px))
-        track.record(frame, features, matches.get(track, missed if searched else None))
+        match = matches.get(track)
+        if match is None and search.regions and search.covers(clipped(box, size)):
+            match = Observation(box, (), Source.DETECTOR, score=0.0)
+        track.record(frame, features, match)
 
 
 def _rate(track: Track, time_s: float) -> float:

@@ -1,6 +1,7 @@
 """A Kalman filter for a box. Along each axis, its state is both edges and their common velocity."""
 
 from math import sqrt
+from typing import TypeAlias
 
 import numpy as np
 
@@ -9,75 +10,71 @@ from analytics.model.box import Box, Point
 from analytics.model.kernel import kernel
 from analytics.tracking.observation import Observation
 
-LOW, HIGH, VELOCITY = range(3)
+LOW, HIGH, VELOCITY, STATE = range(4)
 _JUMP_SIGMAS = 2.0  # a greater change of length is a new outline, and says nothing about motion
 _SHORTEST_PX = 2.0
 
+_Estimate: TypeAlias = tuple[tuple[float, float, float, float], float, complex, Point]
+
 
 class BoxFilter:
-    __slots__ = ("_covariance", "_state", "box", "extent")
+    """Its box, extent, velocity and `centre_sd` are read far more often than they change."""
+
+    __slots__ = ("_axes", "box", "centre_sd", "extent", "velocity")
 
     def __init__(self, box: Box, sd: float, velocity: Point, velocity_sd: float) -> None:
-        self._state = np.array([[box[axis], box[axis + 2], velocity[axis]] for axis in (0, 1)])
-        self._covariance = np.array([np.diag([sd**2, sd**2, velocity_sd**2])] * 2)
-        self._publish()
-
-    @property
-    def velocity(self) -> complex:
-        return complex(self._state[0, VELOCITY], self._state[1, VELOCITY])
-
-    @property
-    def centre_sd(self) -> Point:
-        return _centre_sd(self._covariance)
+        # For each axis: the covariance, and under it the state.
+        self._axes = np.zeros((2, 4, 3))
+        self._axes[:, :STATE] = np.diag([sd**2, sd**2, velocity_sd**2])
+        self._axes[:, STATE, VELOCITY] = velocity
+        self.move_to(box)
 
     def predict(
         self, elapsed_s: float, acceleration: float, deformation: float, growth: float
     ) -> None:
         """`growth` is the perspective's, over the step; `elapsed_s` is negative going back."""
-        _predict(self._state, self._covariance, elapsed_s, acceleration, deformation, growth)
-        self._publish()
+        self._publish(_predict(self._axes, elapsed_s, acceleration, deformation, growth))
 
     def correct(self, seen: Observation) -> None:
-        _correct(self._state, self._covariance, np.array([seen.box, seen.sd]), seen.rigid)
-        self._publish()
+        self._publish(_correct(self._axes, np.array((*seen.box, *seen.sd), float), seen.rigid))
 
     def expect_size(self, width: float, height: float, share: float) -> None:
         """Draw the size towards this one, which is good to a `share` of itself."""
-        _expect_size(self._state, self._covariance, (width, height), share)
-        self._publish()
+        self._publish(_expect_size(self._axes, (width, height), share))
 
     def move_to(self, box: Box) -> None:
         """Take other edges without taking the change for motion."""
-        self._state[:, :VELOCITY] = (box[0], box[2]), (box[1], box[3])
-        self._publish()
+        self._publish(_move_to(self._axes, np.array(box[:], float)))
 
-    def _publish(self) -> None:
-        (left, right, _), (top, bottom, _) = self._state.tolist()
-        right, bottom = max(right, left + _SHORTEST_PX), max(bottom, top + _SHORTEST_PX)
-        self.box, self.extent = Box(left, top, right, bottom), sqrt((right - left) * (bottom - top))
+    def _publish(self, estimate: _Estimate) -> None:
+        edges, self.extent, self.velocity, self.centre_sd = estimate
+        self.box = Box._make(edges)
 
 
 @kernel
-def _centre_sd(covariance: Floats) -> Point:
-    p = covariance
-    return (
-        np.sqrt(p[0, LOW, LOW] + p[0, HIGH, HIGH] + 2 * p[0, LOW, HIGH]) / 2,
-        np.sqrt(p[1, LOW, LOW] + p[1, HIGH, HIGH] + 2 * p[1, LOW, HIGH]) / 2,
-    )
+def _estimate(axes: Floats) -> _Estimate:
+    x, y = axes[0, STATE], axes[1, STATE]
+    right, bottom = max(x[HIGH], x[LOW] + _SHORTEST_PX), max(y[HIGH], y[LOW] + _SHORTEST_PX)
+    sd_x = sqrt(axes[0, LOW, LOW] + axes[0, HIGH, HIGH] + 2 * axes[0, LOW, HIGH]) / 2
+    sd_y = sqrt(axes[1, LOW, LOW] + axes[1, HIGH, HIGH] + 2 * axes[1, LOW, HIGH]) / 2
+    extent = sqrt((right - x[LOW]) * (bottom - y[LOW]))
+    return (x[LOW], y[LOW], right, bottom), extent, complex(x[VELOCITY], y[VELOCITY]), (sd_x, sd_y)
+
+
+@kernel
+def _move_to(axes: Floats, box: Floats) -> _Estimate:
+    for axis in range(2):
+        axes[axis, STATE, LOW], axes[axis, STATE, HIGH] = box[axis], box[axis + 2]
+    return _estimate(axes)
 
 
 @kernel
 def _predict(
-    state: Floats,
-    covariance: Floats,
-    elapsed_s: float,
-    acceleration: float,
-    deformation: float,
-    growth: float,
-) -> None:
+    axes: Floats, elapsed_s: float, acceleration: float, deformation: float, growth: float
+) -> _Estimate:
     noise = acceleration**2 * abs(elapsed_s)
     for axis in range(2):
-        x, p = state[axis], covariance[axis]
+        x, p = axes[axis, STATE], axes[axis]
         length = max(x[HIGH] - x[LOW], _SHORTEST_PX)
         # Steady motion on the ground crosses the picture as the square of the scale.
         middle = (x[LOW] + x[HIGH]) / 2 + x[VELOCITY] * growth * elapsed_s
@@ -92,28 +89,33 @@ def _predict(
             p[a, VELOCITY] += elapsed_s * (p[VELOCITY, VELOCITY] + noise / 2)
             p[VELOCITY, a] = p[a, VELOCITY]
         p[VELOCITY, VELOCITY] += noise
+    return _estimate(axes)
 
 
 @kernel
-def _measure(x: Floats, p: Floats, low: float, high: float, value: float, sd: float) -> None:
-    """Take in that `low` times one edge plus `high` times the other is `value`."""
-    shared = p[LOW] * low + p[HIGH] * high
+def _measure(p: Floats, low: float, high: float, value: float, sd: float) -> None:
+    """Take in that, on one axis, `low` times one edge plus `high` times the other is `value`."""
+    shared = (
+        p[LOW, LOW] * low + p[HIGH, LOW] * high,
+        p[LOW, HIGH] * low + p[HIGH, HIGH] * high,
+        p[LOW, VELOCITY] * low + p[HIGH, VELOCITY] * high,
+    )
     total = shared[LOW] * low + shared[HIGH] * high + sd**2
-    surprise = value - x[LOW] * low - x[HIGH] * high
+    surprise = value - p[STATE, LOW] * low - p[STATE, HIGH] * high
     for a in range(3):
-        x[a] += shared[a] / total * surprise
+        p[STATE, a] += shared[a] / total * surprise
         for b in range(3):
             p[a, b] -= shared[a] * shared[b] / total
 
 
 @kernel
-def _correct(state: Floats, covariance: Floats, seen: Floats, rigid: bool) -> None:
+def _correct(axes: Floats, seen: Floats, rigid: bool) -> _Estimate:
+    """`seen` is four edges, and then their deviations."""
     for axis in range(2):
-        x, p = state[axis], covariance[axis]
-        low, high = seen[0, axis], seen[0, axis + 2]
-        low_sd, high_sd = seen[1, axis], seen[1, axis + 2]
+        x, p = axes[axis, STATE], axes[axis]
+        low, high, low_sd, high_sd = seen[axis], seen[axis + 2], seen[axis + 4], seen[axis + 6]
         if rigid:
-            _measure(x, p, 0.5, 0.5, (low + high) / 2, low_sd)
+            _measure(p, 0.5, 0.5, (low + high) / 2, low_sd)
             continue
         usual = p[LOW, LOW] + p[HIGH, HIGH] - 2 * p[LOW, HIGH] + low_sd**2 + high_sd**2
         jump = (high - low - x[HIGH] + x[LOW]) ** 2 - _JUMP_SIGMAS**2 * usual
@@ -121,12 +123,14 @@ def _correct(state: Floats, covariance: Floats, seen: Floats, rigid: bool) -> No
             moved = LOW if abs(low - x[LOW]) > abs(high - x[HIGH]) else HIGH
             p[moved, moved] += jump
         if low_sd < np.inf:
-            _measure(x, p, 1.0, 0.0, low, low_sd)
+            _measure(p, 1.0, 0.0, low, low_sd)
         if high_sd < np.inf:
-            _measure(x, p, 0.0, 1.0, high, high_sd)
+            _measure(p, 0.0, 1.0, high, high_sd)
+    return _estimate(axes)
 
 
 @kernel
-def _expect_size(state: Floats, covariance: Floats, size: Point, share: float) -> None:
+def _expect_size(axes: Floats, size: Point, share: float) -> _Estimate:
     for axis in range(2):
-        _measure(state[axis], covariance[axis], -1.0, 1.0, size[axis], share * size[axis])
+        _measure(axes[axis], -1.0, 1.0, size[axis], share * size[axis])
+    return _estimate(axes)

@@ -20,6 +20,7 @@ _LARGEST_GROWTH = 1.3  # in one step
 _RECOGNISED_FOR_S = 1.0
 _LEARNING, _FORGETTING, _STATURE_SD = 0.2, 0.015, 0.12  # of a stature, in a step
 _STIR = 0.25  # in extents: an object that stays within this is at rest
+_MERGED, _FEET_HIDDEN = int(Flag.MERGED), int(Flag.FEET_HIDDEN)
 
 
 class State(Enum):
@@ -27,6 +28,9 @@ class State(Enum):
     MERGED = auto()  # seen, but its blob is not its outline
     COVERED = auto()  # not seen, behind another object
     HIDDEN = auto()  # not seen, for no known reason
+
+
+_SEEN = State.ALONE, State.MERGED
 
 
 class TrackPoint(NamedTuple):
@@ -72,7 +76,7 @@ class Track:
 
     @property
     def is_seen(self) -> bool:
-        return self.state in (State.ALONE, State.MERGED)
+        return self.state in _SEEN
 
     @property
     def has_travelled(self) -> bool:
@@ -140,8 +144,7 @@ class Track:
             self.alone_s = time_s
         if match and match.source is Source.DETECTOR:
             self.searched_s, self.searches = time_s, self.searches + 1
-        flags = 0 if self.state is State.ALONE else int(Flag.MERGED)
-        flags += int(Flag.FEET_HIDDEN) * self.feet_hidden
+        flags = _MERGED * (self.state is not State.ALONE) + _FEET_HIDDEN * self.feet_hidden
         score, chances = (match.score, match.chances) if match else (nan, None)
         self.steps.append(
             TrackPoint(time_s, frame.warp, self.box, flags, self.source, features, score, chances)

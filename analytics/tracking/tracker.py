@@ -1,13 +1,11 @@
 """Many objects, frame by frame: predict, associate what is observed, and tell the background."""
 
-import numpy as np
-
 from analytics.detection.change import ChangeDetector
 from analytics.model.box import Box
 from analytics.model.settings import AnalysisSettings
 from analytics.tracking.assignment import assign
 from analytics.tracking.backwards import History
-from analytics.tracking.boxes import area, overlap, share_inside
+from analytics.tracking.boxes import area, as_array, overlap, share_inside
 from analytics.tracking.feedback import Feedback
 from analytics.tracking.memory import remember
 from analytics.tracking.observation import Observation, Search, sighting
@@ -65,11 +63,13 @@ class Tracker:
         return ended
 
     def _predict(self, frame: WorkingFrame, last: WorkingFrame) -> None:
-        moved = last.warp.inverse().then(frame.warp)
         for track in self.tracks:
             track.predict(frame.time_s - last.time_s, self._prior, self._sizes)
-            if frame.warp != last.warp:
-                track.motion.move_to(Box(*moved.boxes(np.array(track.box), frame.size_px).tolist()))
+        if frame.warp != last.warp:
+            moved = last.warp.inverse().then(frame.warp)
+            boxes = moved.boxes(as_array(track.box for track in self.tracks), frame.size_px)
+            for track, box in zip(self.tracks, boxes.tolist(), strict=True):
+                track.motion.move_to(Box(*box))
         # The lower in the picture, the nearer. At a like depth, an established track goes first.
         self.tracks.sort(
             key=lambda t: -t.box.bottom - 0.05 * t.box.height * min(frame.time_s - t.born_s, 2)

@@ -21,7 +21,7 @@ class WorkingFrame:
     mask: Image
     warp: Warp  # how the camera has moved the picture
 
-    @property
+    @cached_property
     def size_px(self) -> Size:
         return Size(self.mask.shape[1], self.mask.shape[0])
 

@@ -12,7 +12,9 @@ PICTURE = Size(480, 270)
 
 def night(x, y, spacing_px):
     lamps, mask = np.array([[x, y, 50], [x + spacing_px, y, 50]]), np.zeros(PICTURE[::-1], np.uint8)
-    return SimpleNamespace(lamps=lambda: lamps, latest=(None, mask), changed_share=lambda _: 1.0)
+    return SimpleNamespace(
+        lamps=lambda: lamps, latest=(None, mask), changed_shares=lambda boxes: [1.0] * len(boxes)
+    )
 
 
 def test_a_spacing_that_was_learned_wrongly_does_not_last():

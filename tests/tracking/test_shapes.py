@@ -96,7 +96,7 @@ STANDING = SizeModel(0, 0, 100, 0.36, groups.UPRIGHT, 0.1)
 
 def test_a_feature_people_in_one_blob_is_read_as_so_many():
     mask = mask_of(*(part for x in (100, 129, 158) for part in figure(x, 200, 100)))
-    found = groups.members(mask, find_blobs(mask).box(0), STANDING, [])
+    found = groups.members(mask, find_blobs(mask).box(0), STANDING, np.empty((0, 4)))
     assert sorted(box.centre[0] for box in found) == pytest.approx([100, 129, 158], abs=4)
 
 

@@ -58,11 +58,9 @@ def _find_points(around: Surroundings) -> Floats:
 
     def touch(low: float, reach: float, top: int = 0) -> Floats:
         left = max(0, round(box.left - reach))
-        cells = np.s_[top : round(box.bottom + reach), left : round(box.right + reach)]
-        ratio, state = around.ratio[cells].copy(), around.state[cells].copy()
-        points = touch_points(ratio, state, min(low, 1 - contrast), 1 + contrast, OUTLINE_NORMALS)
-        points[:, :2] += left, top
-        return points
+        window = left, top, round(box.right + reach), round(box.bottom + reach)
+        levels = min(low, 1 - contrast), 1 + contrast
+        return touch_points(around.ratio, around.state, window, *levels, OUTLINE_NORMALS)
 
     def at_road_level(points: Floats, low: float) -> Floats:
         """Lower the ends to road level: from the side, a dark bumper would read too fast."""

@@ -47,21 +47,33 @@ def dark_rim(ratio: Floats, state: Image, low: float, flat: float, depth: int) -
 
 
 @kernel
-def touch_points(ratio: Floats, state: Image, low: float, high: float, normals: Floats) -> Floats:
+def touch_points(
+    ratio: Floats,
+    state: Image,
+    window: tuple[int, int, int, int],
+    low: float,
+    high: float,
+    normals: Floats,
+) -> Floats:
     """(3, 3): x, y and edge steepness of the outermost point in each direction; NaN if unclear.
 
     `ratio` is the frame over the empty scene. The object is where it is outside `low` to `high`.
+    Only the `window` of left, top, right and bottom is scanned.
     """
-    height, width = ratio.shape
+    rows, columns = ratio.shape
+    left, top, right, bottom = window[0], window[1], min(window[2], columns), min(window[3], rows)
+    width, height = max(right - left, 0), max(bottom - top, 0)
+    levels, kinds = ratio.reshape(-1), state.reshape(-1)
     edge = np.empty((width + 2 * height, 3))
     for line in range(len(edge)):
         if line < width:
-            x, y, dx, dy = line, height - 1, 0, -1
+            x, y, dx, dy = left + line, bottom - 1, 0, -1
         elif line < width + height:
-            x, y, dx, dy = 0, line - width, 1, 0
+            x, y, dx, dy = left, top + line - width, 1, 0
         else:
-            x, y, dx, dy = width - 1, line - width - height, -1, 0
-        steps, edge[line, 2] = _first_edge(ratio, state, low, high, x, y, dx, dy)
+            x, y, dx, dy = right - 1, top + line - width - height, -1, 0
+        scan = y * columns + x, dy * columns + dx, width if dx else height
+        steps, edge[line, 2] = _first_edge(levels, kinds, low, high, scan)
         edge[line, 0], edge[line, 1] = x + steps * dx, y + steps * dy
 
     points = np.empty((3, 3))
@@ -89,21 +101,25 @@ def touch_points(ratio: Floats, state: Image, low: float, high: float, normals: 
 
 @kernel
 def _first_edge(
-    ratio: Floats, state: Image, low: float, high: float, x: int, y: int, dx: int, dy: int
+    levels: Floats, kinds: Image, low: float, high: float, scan: tuple[int, int, int]
 ) -> tuple[float, float]:
-    """Steps from (x, y) to the first edge, and its steepest step: 0 if its outside is unseen."""
-    count = ratio.shape[0] if dx == 0 else ratio.shape[1]
+    """Steps to the first edge, and its steepest step: 0 if its outside is unseen.
+
+    The `scan` is a start, a stride and a count in the flattened pictures.
+    """
+    start, stride, count = scan
     outside = 0  # the first of the latest pixels that plainly are not the object
     for hit in range(count - 1):
-        kind, value = state[y + hit * dy, x + hit * dx], ratio[y + hit * dy, x + hit * dx]
-        if low <= value <= high and kind != BLOCKED:
-            # The mask sees colour, and so parts of the object that grey levels miss.
-            if kind == DEEP_INSIDE and abs(value - 1) < (_FAINT if hit == outside else _ROAD_GREY):
-                return float(hit), 0.0
-        elif kind in (STILL, BLOCKED):
-            outside = hit + 1
-        else:
+        at = np.uint64(start + hit * stride)  # spares the test for a negative index
+        kind, value = kinds[at], levels[at]
+        is_ground = (low <= value) & (value <= high)
+        if (kind == STILL) | (kind == BLOCKED):
+            outside = outside if is_ground & (kind == STILL) else hit + 1
+        elif not is_ground:
             break
+        # The mask sees colour, and so parts of the object that grey levels miss.
+        elif kind == DEEP_INSIDE and abs(value - 1) < (_FAINT if hit == outside else _ROAD_GREY):
+            return float(hit), 0.0
     else:
         return np.nan, 0.0
     if hit == outside:
@@ -112,17 +128,17 @@ def _first_edge(
     # Halfway between the levels on either side, since blur moves every other level with contrast.
     sign = 1.0 if value > high else -1.0
     first, last = hit - 1, hit
-    outer, inner = sign * ratio[y + first * dy, x + first * dx], sign * value
+    outer, inner = sign * levels[start + first * stride], sign * value
     steepest = inner - outer
     while last < min(count - 1, hit + _MAX_EDGE_STEPS):
-        step = sign * ratio[y + (last + 1) * dy, x + (last + 1) * dx] - inner
+        step = sign * levels[start + (last + 1) * stride] - inner
         if step <= 0:
             break
         last, inner, steepest = last + 1, inner + step, max(steepest, step)
         if step < _FLAT_SHARE * steepest:
             break
     while first > max(outside, hit - _MAX_EDGE_STEPS):
-        step = outer - sign * ratio[y + (first - 1) * dy, x + (first - 1) * dx]
+        step = outer - sign * levels[start + (first - 1) * stride]
         if step <= 0:
             break
         first, outer = first - 1, outer - step
@@ -130,7 +146,7 @@ def _first_edge(
             break
     half, before = (outer + inner) / 2, outer
     for after in range(first + 1, last + 1):
-        level = sign * ratio[y + after * dy, x + after * dx]
+        level = sign * levels[start + after * stride]
         if level >= half:
             break
         before = level

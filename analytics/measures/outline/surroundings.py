@@ -79,12 +79,14 @@ def _mask_states(
 ) -> Image:
     left, top, across, down = to_mask
     state = np.empty((rows, columns), np.uint8)
+    xs = np.empty(columns, np.uint32)
+    for column in range(columns):
+        xs[column] = int(left + (column + 0.5) * across)
     for row in range(rows):
         y = int(top + (row + 0.5) * down)
         for column in range(columns):
-            x = int(left + (column + 0.5) * across)
-            near = NEAR_CHANGE if grown[y, x] else STILL
-            state[row, column] = DEEP_INSIDE if shrunk[y, x] == 255 else near
+            near = NEAR_CHANGE if grown[y, xs[column]] else STILL
+            state[row, column] = DEEP_INSIDE if shrunk[y, xs[column]] == 255 else near
     return state
 
 

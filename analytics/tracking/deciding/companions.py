@@ -4,6 +4,7 @@ import numpy as np
 
 from analytics.model.arrays import Bools, Floats
 from analytics.model.box import extents
+from analytics.model.kernel import kernel
 from analytics.model.tracks import CLASSES, CUT, Flag
 from analytics.tracking.boxes import centres, overlaps, shared_areas, sizes
 from analytics.tracking.deciding.tracklet import Tracklet
@@ -13,6 +14,7 @@ _SAME_OBJECT, _APART = 0.55, 0.35  # overlaps of two boxes
 # In the host's extents: how far off a piece lies; how far a slight one wanders, and one that is
 # large enough to be an object itself; and how far it has to go to have left.
 _REACH, _PART_DRIFT, _OBJECT_DRIFT, _OWN_WAY = 0.35, 0.55, 0.2, 0.7
+_ARM = 3 * _REACH  # and how far off a trolley or a trailer may be
 _LARGEST_WALKER, _SMALLEST_CAR, _PLAIN_BULK = 0.2, 0.45, 0.7  # shares of the usual box
 _PLAIN_FILL = 0.6
 _FLATTEST, _SLENDER, _THINNEST = 0.8, 1.9, 3.5  # height over width
@@ -66,14 +68,14 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
     def mostly(rows: Bools) -> bool:
         return bool(piece.clarity @ rows > _MOSTLY * piece.clarity.sum())
 
-    times_s, boxes, during = piece.samples.time_s, piece.samples.box_px, piece.during(host)
-    if prior.alike and not mostly(during):
+    times_s, boxes = piece.samples.time_s, piece.samples.box_px
+    at_hand = _within_reach(times_s, boxes, host.samples.time_s, host.samples.box_px)
+    if not (mostly(at_hand) or (not prior.alike and at_hand.any() and _is_ever_side_on(host))):
         return False
-    theirs = host.samples.boxes_at(times_s)
+    during, theirs = piece.during(host), host.samples.boxes_at(times_s)
     scale_px = extents(theirs)[:, None]
     if prior.alike:
-        at_hand = during & (shared_areas(boxes, theirs + 3 * _REACH * scale_px * _OUTWARDS) > 0)
-        if at_hand.sum() >= 3 and mostly(at_hand) and _is_pushed(piece[at_hand], host):
+        if at_hand.sum() >= 3 and _is_pushed(piece[at_hand], host):
             return True
     else:
         shown = during & (piece.samples.flags & CUT == 0)
@@ -101,6 +103,30 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
     return mostly(near & (astray < (_PART_DRIFT if is_slight else _OBJECT_DRIFT)))
 
 
+@kernel
+def _within_reach(times_s: Floats, boxes: Floats, their_times_s: Floats, theirs: Floats) -> Bools:
+    """When a piece is at arm's length from a host. Most pairs never are, so this must be quick."""
+    near, row, box = np.zeros(len(boxes), np.bool_), 0, np.empty(4)
+    for index, time_s in enumerate(times_s):
+        if not their_times_s[0] <= time_s <= their_times_s[-1]:
+            continue
+        while their_times_s[row] < time_s:
+            row += 1
+        before = max(row - 1, 0)
+        back = (their_times_s[row] - time_s) / max(their_times_s[row] - their_times_s[before], 1e-9)
+        for edge in range(4):
+            box[edge] = theirs[row, edge] + back * (theirs[before, edge] - theirs[row, edge])
+        across = max(boxes[index, 0] - box[2], box[0] - boxes[index, 2])
+        down = max(boxes[index, 1] - box[3], box[1] - boxes[index, 3])
+        near[index] = max(across, down) < _ARM * np.sqrt((box[2] - box[0]) * (box[3] - box[1]))
+    return near
+
+
+def _is_ever_side_on(tracklet: Tracklet) -> bool:
+    width, height = sizes(tracklet.samples.box_px).T
+    return bool((width >= _SIDE_ON * height).any())
+
+
 def _walker_share(tracklet: Tracklet) -> float:
     votes = tracklet.evidence["chances"].sum(axis=0, dtype=float)
     return float(votes[CLASSES.index("person")] / (votes.sum() + 1e-9))
@@ -126,13 +152,10 @@ def _feet(boxes: Floats) -> Floats:
 
 def _is_towed(times_s: Floats, boxes: Floats, leader: Floats) -> bool:
     """Seen from the side: in the leader's lane, and closer than any driver follows at that pace."""
-    sides = sizes(leader)
-    if not (sides[:, 0] >= _SIDE_ON * sides[:, 1]).any():
-        return False
     across, down = np.ptp(leader[:, :2] + leader[:, 2:], axis=0) / 2
     if down > 0.3 * across:
         return False
-    length, height = np.percentile(sides, 80, axis=0)
+    length, height = np.percentile(sizes(leader), 80, axis=0)
     if length < _SIDE_ON * height or across < _TOWING_PACE * length * np.ptp(times_s) / 2:
         return False
     rightwards = leader[-1, 0] + leader[-1, 2] > leader[0, 0] + leader[0, 2]

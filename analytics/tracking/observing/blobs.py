@@ -1,6 +1,7 @@
 """Connected patches of foreground."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from analytics.tracking.observation import edge_sd
 EDGE_MARGIN_PX = 3.5  # recorders often blacken or smear the outermost pixels
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Blobs:
     labels: Ints  # (height, width) int32: 0 for background, otherwise the blob's index plus 1
     boxes: Floats  # (n, 4) float64
@@ -24,7 +25,11 @@ class Blobs:
         return len(self.areas)
 
     def box(self, index: int) -> Box:
-        return Box(*self.boxes[index].tolist())
+        return self._boxes[index]
+
+    @cached_property
+    def _boxes(self) -> list[Box]:
+        return list(map(Box._make, self.boxes.tolist()))
 
     def patch(self, index: int) -> Image:
         """Within a blob's box, 1 for its pixels and 0 for the rest."""
@@ -42,9 +47,13 @@ class Blobs:
 
     def pixels_inside(self, boxes: Floats) -> Floats:
         """(boxes, blobs): how many of each blob's pixels lie inside each box."""
-        counts = np.zeros((len(boxes), len(self) + 1))
-        _count_labels(self.labels, boxes, counts)
-        return counts[:, 1:]
+        counts = np.empty((len(boxes), len(self)))
+        _count_labels(self.labels, self.boxes, boxes, counts)
+        return counts
+
+    def mask_outside(self, index: int, boxes: Floats, rim: float) -> Image:
+        """A blob's mask within its box, less `boxes` and a `rim`, as a share of their sides."""
+        return _patch_outside(self.labels, index + 1, self.boxes[index], boxes, rim)
 
 
 def find_blobs(mask: Image) -> Blobs:
@@ -85,25 +94,48 @@ def _measure_labels(labels: Ints, extents: Floats) -> None:
             occupied |= line[column]
         if occupied == 0:
             continue
-        for column in range(len(line)):
-            label = line[column]
+        start = 0
+        for end in range(1, len(line) + 1):
+            label = line[start]
+            if end < len(line) and line[end] == label:
+                continue
             if label:
                 if extents[label, 4] == 0:
-                    extents[label, 0], extents[label, 1] = column, row
-                extents[label, 0] = min(extents[label, 0], column)
-                extents[label, 2] = max(extents[label, 2], column + 1)
+                    extents[label, 0], extents[label, 1] = start, row
+                extents[label, 0] = min(extents[label, 0], start)
+                extents[label, 2] = max(extents[label, 2], end)
                 extents[label, 3] = row + 1
-                extents[label, 4] += 1
+                extents[label, 4] += end - start
+            start = end
 
 
 @kernel
-def _count_labels(labels: Ints, boxes: Floats, counts: Floats) -> None:
-    height, width = labels.shape
+def _count_labels(labels: Ints, extents: Floats, boxes: Floats, counts: Floats) -> None:
     for index in range(len(boxes)):
-        left, right = max(int(boxes[index, 0] + 0.5), 0), min(int(boxes[index, 2] + 0.5), width)
-        for row in range(
-            max(int(boxes[index, 1] + 0.5), 0), min(int(boxes[index, 3] + 0.5), height)
-        ):
-            for column in range(left, right):
-                if labels[row, column]:
-                    counts[index, labels[row, column]] += 1
+        for blob in range(len(extents)):
+            left = int(max(boxes[index, 0] + 0.5, extents[blob, 0]))
+            right = int(min(boxes[index, 2] + 0.5, extents[blob, 2]))
+            top = int(max(boxes[index, 1] + 0.5, extents[blob, 1]))
+            bottom = int(min(boxes[index, 3] + 0.5, extents[blob, 3]))
+            count, label = 0, np.int32(blob + 1)
+            for row in range(top, bottom if left < right else top):
+                for column in range(right - left):
+                    count += labels[row, np.uint64(left + column)] == label
+            counts[index, blob] = count
+
+
+@kernel
+def _patch_outside(labels: Ints, label: int, own: Floats, boxes: Floats, rim: float) -> Image:
+    left, top, right, bottom = int(own[0]), int(own[1]), int(own[2]), int(own[3])
+    patch = np.empty((bottom - top, right - left), np.uint8)
+    for row in range(bottom - top):
+        line = labels[top + row, left:right]
+        for column in range(right - left):
+            patch[row, column] = FOREGROUND if line[column] == label else 0
+    for x0, y0, x1, y1 in boxes:
+        wider, taller = rim * (x1 - x0), rim * (y1 - y0)
+        patch[
+            max(round(y0 - taller) - top, 0) : max(round(y1 + taller) - top, 0),
+            max(round(x0 - wider) - left, 0) : max(round(x1 + wider) - left, 0),
+        ] = 0
+    return patch

@@ -3,10 +3,10 @@
 from math import ceil
 from typing import NamedTuple
 
+from analytics.detection.detector_layouts import CELL_PX
 from analytics.model.box import Box, Size
 from analytics.tracking.boxes import area, clipped, union
 
-_CELL_PX = 32  # the network pads its input to whole cells
 _CALL_PX = 100**2  # starting the network costs as much as so many pixels
 
 
@@ -49,7 +49,7 @@ def _filling_cells(crop: Crop, picture: Size) -> Crop:
     edges = list(crop.box)
     for axis, limit in enumerate(picture):
         length = edges[axis + 2] - edges[axis]
-        grown = min(ceil(length * crop.zoom / _CELL_PX) * _CELL_PX / crop.zoom, limit)
+        grown = min(ceil(length * crop.zoom / CELL_PX) * CELL_PX / crop.zoom, limit)
         edges[axis] = min(max(edges[axis] - (grown - length) / 2, 0), limit - grown)
         edges[axis + 2] = edges[axis] + grown
     return Crop(Box(*edges), crop.zoom)

@@ -6,8 +6,7 @@ from math import exp, inf, isnan
 import cv2
 import numpy as np
 
-from analytics.detection.change import FOREGROUND
-from analytics.model.arrays import Image
+from analytics.model.arrays import Floats
 from analytics.model.box import Box
 from analytics.model.tracks import Source
 from analytics.tracking.boxes import (
@@ -67,10 +66,12 @@ class Foreground:
         stands = inside > _STANDS_ON * inside.sum(axis=1, keepdims=True)
         loose = ~stands.any(axis=0) & (inside.max(axis=0) > 0.4 * self.blobs.areas)
         stands[inside.argmax(axis=0)[loose], loose] = True
-        return {
-            track: sorted(np.flatnonzero(own).tolist(), key=lambda blob: -pixels[blob])
-            for track, own, pixels in zip(fits, stands, inside, strict=True)
-        }
+        owners, blobs = stands.nonzero()
+        order = np.argsort(-inside[owners, blobs], kind="stable")
+        parts: list[list[int]] = [[] for _ in fits]
+        for owner, blob in zip(owners[order].tolist(), blobs[order].tolist(), strict=True):
+            parts[owner].append(blob)
+        return dict(zip(fits, parts, strict=True))
 
     def outlines(
         self, fits: dict[Track, Box], parts: dict[Track, list[int]], covered: list[Box]
@@ -129,7 +130,7 @@ class Foreground:
         near = Box(
             x - 0.3 * own.width, y - 0.3 * own.height, x + 0.3 * own.width, y + 0.5 * own.height
         )
-        for box in groups.members(self.frame.mask, near, sizes, taken, 1):
+        for box in groups.members(self.frame.mask, near, sizes, as_array(taken), 1):
             return Observation(box, edge_sd(box, _REFIT_SD), Source.BLOB)
         return None
 
@@ -141,7 +142,7 @@ class Foreground:
         # A cut blob may stand well below the picture, where objects are larger.
         slack = 1.4 if cut_edges(box, self.frame.size_px)[3] else 1.0
         slack *= exp(1.5 * (self.sizes.spread - self.prior.size_spread))
-        usual, pixels = self.sizes.usual(box), float(self.blobs.areas[blobs].sum())
+        usual, pixels = self.sizes.usual(box), sum(map(self.blobs.areas.item, blobs))
         return (
             box.height < _TALLEST * slack * usual.height
             and box.width < _TALLEST * slack * max(usual.width, area(usual) ** 0.5)
@@ -151,18 +152,25 @@ class Foreground:
     def newcomers(self, taken: list[Box]) -> list[Observation]:
         """The objects in the foreground that no box of `taken` explains."""
         blobs, sizes = self.blobs, self.sizes
-        covered = blobs.pixels_inside(as_array(taken)).sum(axis=0)
+        unexplained = [
+            blob
+            for blob in np.argsort(-blobs.areas).tolist()
+            if blob not in self._explained and blobs.areas[blob] >= _LEAST_AREA_PX / 2
+        ]
+        if not unexplained:
+            return []
+        boxes = as_array(taken)
+        covered = blobs.pixels_inside(boxes).sum(axis=0)
         free: list[list[int]] = []
         found: list[Box] = []
-        for blob in np.argsort(-blobs.areas).tolist():
-            if blob in self._explained or blobs.areas[blob] < _LEAST_AREA_PX / 2:
-                continue
+        for blob in unexplained:
             several = self.prior.alike and sizes is not None and not self.is_one([blob])
             if covered[blob] < 0.3 * blobs.areas[blob] and not several:
                 host = next((own for own in free if self._belongs(blob, own)), None)
                 free.append([blob]) if host is None else host.append(blob)
-            elif sizes:
-                found += self._left_over(blob, taken + found, sizes)
+            elif sizes and (more := self._left_over(blob, boxes, sizes)):
+                found += more
+                boxes = as_array(taken + found)
         for own in free:
             box, pixels = union(map(blobs.box, own)), blobs.areas[own].sum()
             least = _SMALLEST_SHARE * sizes.pixels(box) if sizes and self.prior.alike else 0
@@ -223,7 +231,8 @@ class Foreground:
         sd = self._whole_sd(box)
         usual = self.sizes.usual(box) if self.sizes else fit
         for edge in range(4):
-            side, own, whole = ((b.height if edge % 2 else b.width) for b in (fit, box, usual))
+            low, high = edge % 2, edge % 2 + 2
+            side, own, whole = fit[high] - fit[low], box[high] - box[low], usual[high] - usual[low]
             drawn_in = (box[edge] - fit[edge]) * (1 if edge < 2 else -1) > _EDGE_GATE * side
             if drawn_in and own < 0.8 * whole and self.frame.time_s - track.born_s > _SETTLED_S:
                 sd[edge] = max(sd[edge], (1.0 if self.prior.alike else 0.25) * side)
@@ -232,11 +241,13 @@ class Foreground:
     def _whole_sd(self, box: Box) -> list[float]:
         return uncut_sd(box, _OWN_EDGE_SD, self.frame.size_px)
 
-    def _left_over(self, blob: int, taken: list[Box], sizes: SizeModel) -> list[Box]:
+    def _left_over(self, blob: int, taken: Floats, sizes: SizeModel) -> list[Box]:
         """The objects in the part of a blob that is outside the `taken` boxes."""
         box = self.blobs.box(blob)
         least = _SMALLEST_SHARE * sizes.pixels(box._replace(bottom=box.centre[1]))
-        rest = self._without(blob, taken)
+        if self.blobs.areas[blob] < least:
+            return []
+        rest = self.blobs.mask_outside(blob, taken, _RIM)
         if cv2.countNonZero(rest) < least:
             return []
         if self.prior.alike:
@@ -253,14 +264,3 @@ class Foreground:
             ):
                 found.append(piece)
         return found
-
-    def _without(self, blob: int, taken: list[Box]) -> Image:
-        """The blob's mask within its box, less the `taken` boxes and a rim around them."""
-        left, top = (int(edge) for edge in self.blobs.box(blob)[:2])
-        rest = self.blobs.patch(blob) * np.uint8(FOREGROUND)
-        boxes = as_array(taken)
-        rims = np.tile(boxes[:, 2:] - boxes[:, :2], 2) * _RIM * (-1, -1, 1, 1)
-        within = ((boxes + rims).round() - (left, top, left, top)).clip(0).astype(int)
-        for a, b, c, d in within.tolist():
-            rest[b:d, a:c] = 0
-        return rest

@@ -13,15 +13,14 @@ _BACKGROUND_COST = 0.5  # beside the 1 that a pixel of unexplained foreground ea
 _LEAST_SCORE = 0.4
 _SHORTEST_PX = 10.0
 _ELBOW_ROOM = 1.25
+_NEAR_EDGES, _FAR_EDGES = [0, 1, 0, 1], [2, 3, 2, 3]
 UPRIGHT = (0.36, 0.76, 0.8, 0.64, 0.55, 0.45)  # the profile of someone seen from the side
 _UPRIGHT_ASPECT, _PLAIN_SCORE = 0.36, 0.6
 # What foreground costs just above an object, and (less, for a shadow may lie there) just below.
 _ABOVE_COST, _BELOW_COST, _RIM = 0.3, 0.15, 0.1
 
 
-def members(
-    mask: Image, blob: Box, sizes: SizeModel, taken: list[Box], most: int = 30
-) -> list[Box]:
+def members(mask: Image, blob: Box, sizes: SizeModel, taken: Floats, most: int = 30) -> list[Box]:
     """Cover what `taken` leaves of the foreground in `blob` with usual objects, best fit first."""
     margin = 0.6 * sizes.usual(blob).height
     left, top = max(int(blob.left - margin), 0), max(int(blob.top - margin), 0)
@@ -34,12 +33,11 @@ def members(
     plane[2] += plane[:2] @ corner[:2]
     profile = np.array(sizes.profile)
     found: list[Box] = []
+    # From above, nobody stands on another.
+    elbows = (_ELBOW_ROOM - 1) / 2 * sizes.is_from_above * np.array([-1, -1, 1, 1])
     while len(found) < most:
-        for box in found[-1:] or taken:
-            room = (
-                box.scaled(_ELBOW_ROOM) if sizes.is_from_above else box
-            )  # nobody stands on another
-            a, b, c, d = (max(round(edge), 0) for edge in (room - corner).tolist())
+        rooms = taken + (taken[:, _FAR_EDGES] - taken[:, _NEAR_EDGES]) * elbows - corner
+        for a, b, c, d in np.maximum(np.rint(rooms), 0).astype(int).tolist():
             np.minimum(cell_scores[b:d, a:c], 0, out=cell_scores[b:d, a:c])
         sums = np.asarray(cv2.integral(cell_scores), np.float64)
         best = _best_place(
@@ -47,7 +45,8 @@ def members(
         )
         if np.isnan(best[0]):
             break
-        found.append(Box(*(best + corner).tolist()))
+        taken = (best + corner)[None]
+        found.append(Box(*taken[0].tolist()))
     return found
 
 

@@ -35,16 +35,17 @@ class LampPairs:
     def besides(self, detected: list[Observation], scene: ChangeDetector) -> list[Observation]:
         """The vehicles of the latest frame that the detector has not found."""
         lamps = scene.lamps()
-        pairs = lamp_pairs(lamps, self._spacings.model(), self._picture.width)
+        model, plain = self._spacings.model(), lamp_pairs(lamps, None, self._picture.width)
+        pairs = lamp_pairs(lamps, model, self._picture.width) if model else plain
         # A spacing that refuses most pairs was learned wrongly, and its own would only confirm it.
-        plain = lamp_pairs(lamps, None, self._picture.width)
         taught = plain if 2 * len(pairs) < len(plain) else pairs
         boxes, scores = as_array(pair.box for pair in taught), np.array([p.score for p in taught])
         self._spacings.observe_detections(boxes, scores)
         sure = [seen.box for seen in detected if seen.score > _SURE_SCORE]
         bodies = _with_bodies(pairs, foreground_of(scene.latest[1]))
         # Lamps of two vehicles can pass for a pair, but have the empty road between them.
-        vehicles = [each for each in bodies if scene.changed_share(each.box) > _LEAST_CHANGE]
+        shares = scene.changed_shares(as_array(each.box for each in bodies))
+        vehicles = [v for v, share in zip(bodies, shares, strict=True) if share > _LEAST_CHANGE]
         return [v for v in vehicles if all(share_inside(v.box, box) < 0.4 for box in sure)]
 
 

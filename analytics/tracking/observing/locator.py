@@ -8,7 +8,7 @@ from analytics.model.arrays import Floats
 from analytics.model.box import Box
 from analytics.model.settings import TrackerChoice
 from analytics.model.tracks import Source
-from analytics.tracking.boxes import as_array, overlap, shared_areas
+from analytics.tracking.boxes import as_array, overlap
 from analytics.tracking.observation import Observation, sighting
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.appearance import AppearanceSource
@@ -55,8 +55,8 @@ class Locator:
         if len(expected) == len(settled):
             return {}
         boxes, priors = as_array(expected.values()), np.zeros((len(expected), 3))
-        touching = (shared_areas(boxes[:, None], boxes[None]) > 0).sum(axis=1) > 1
-        sightings: dict[Track, Observation | None] = {}
+        touching = silhouette.touching(boxes).tolist()
+        sightings: dict[int, tuple[Track, Observation | None]] = {}
         for index, track in enumerate(expected):
             if track in settled:
                 continue
@@ -70,24 +70,24 @@ class Locator:
             doubtful &= not track.recognised_s == track.searched_s > frame.time_s - _FRESH_S
             seen = self._appearance.locate(track, frame) if self._appearance and doubtful else None
             if seen:
-                variance = np.square([sd_x, sd_y] * 2)
-                boxes[index] += variance / (variance + seen.sd[0] ** 2) * (seen.box - boxes[index])
-            sightings[track] = seen
+                gains = [sd**2 / (sd**2 + seen.sd[0] ** 2) for sd in (sd_x, sd_y)] * 2
+                edges = zip(track.box, seen.box, gains, strict=True)
+                boxes[index] = [edge + gain * (found - edge) for edge, found, gain in edges]
+            sightings[index] = track, seen
         cells = np.array([track.cells for track in expected])
         silhouette.place(frame.yuv, frame.mask, cells, boxes, priors, self.coloured)
-        shares = silhouette.assess(frame.yuv, frame.mask, cells, boxes)
+        shares = silhouette.assess(frame.yuv, frame.mask, cells, boxes, np.array([*sightings]))
         fits = {}
-        for track, edges, own in zip(expected, boxes.tolist(), shares, strict=True):
-            if track not in settled:
-                fits[track] = Box(*edges)
-                self._judge(track, fits[track], own, sightings[track], frame)
+        for index, (track, seen) in sightings.items():
+            fits[track] = Box._make(boxes[index].tolist())
+            self._judge(track, fits[track], shares[index], seen, frame)
         return fits
 
     def _judge(
         self, track: Track, fit: Box, shares: Floats, seen: Observation | None, frame: WorkingFrame
     ) -> None:
         """Whether the track was seen where its silhouette fits, and what found it there."""
-        visible, _, likeness, crowded, inside = shares.tolist()
+        visible, likeness, crowded, inside = shares.tolist()
         likeness = likeness if self.coloured else 0.5
         agreed = seen is not None and overlap(seen.box, fit) > _AGREEMENT
         in_mask = visible > _LEAST_VISIBLE and (crowded < _CROWDED or likeness > _LEAST_LIKENESS)

@@ -12,6 +12,7 @@ from analytics.tracking.size_model import SizeModel
 _NECK = 0.68  # of the thinner side's thickness
 _LEAST_RADIUS = 0.2  # of the usual vehicle's shorter side
 _WORTH_CUTTING = 1.4  # usual vehicles' boxes
+_STEPS_PER_PX = 4  # of depth
 
 
 def cut_at_necks(blobs: Blobs, sizes: SizeModel) -> Blobs:
@@ -29,9 +30,7 @@ def cut_at_necks(blobs: Blobs, sizes: SizeModel) -> Blobs:
         depth = np.asarray(cv2.distanceTransform(inside, cv2.DIST_L2, 3), np.float32)
         side = _LEAST_RADIUS * min(sizes.aspect, 1)
         top, bottom = (side * sizes.height_at(x, row) for row in (box.top, box.bottom))
-        pieces, found = _basins(
-            depth, np.argsort((depth * -4).astype(np.int16), None, "stable"), top, bottom
-        )
+        pieces, found = _basins(depth, top, bottom)
         if found > 1:
             pieces = pieces[1:-1, 1:-1]
             np.add(pieces, count - 1, out=labels, where=pieces > 1)
@@ -47,31 +46,53 @@ def _root(parents: Ints, basin: int) -> int:
 
 
 @kernel
-def _basins(
-    depth: Floats, deepest_first: Ints, least_top: float, least_bottom: float
-) -> tuple[Ints, int]:
+def _deepest_first(levels: Floats) -> Ints:
+    """The places that have any depth, counted into order."""
+    deepest = int(levels.max() * _STEPS_PER_PX)
+    starts = np.zeros(deepest + 2, np.int32)
+    for level in levels:
+        if level:
+            starts[deepest - int(level * _STEPS_PER_PX) + 1] += 1
+    for rank in range(deepest + 1):
+        starts[rank + 1] += starts[rank]
+    order = np.empty(starts[-1], np.int32)
+    for at, level in enumerate(levels):
+        if level:
+            rank = deepest - int(level * _STEPS_PER_PX)
+            order[starts[rank]] = at
+            starts[rank] += 1
+    return order
+
+
+@kernel
+def _basins(depth: Floats, least_top: float, least_bottom: float) -> tuple[Ints, int]:
     """A watershed whose basins run together unless both are thick and they meet at a neck."""
     height, width = depth.shape
     levels = depth.ravel()
     basins = np.zeros(height * width, np.int32)
-    parents, peaks = np.zeros(height * width, np.int32), np.zeros(height * width, np.float32)
+    order = _deepest_first(levels)
+    parents, peaks = np.zeros(len(order) + 1, np.int32), np.zeros(len(order) + 1, np.float32)
     count = 0
     steps = (-1, 1, -width, width, -width - 1, -width + 1, width - 1, width + 1)
-    for at in deepest_first:
-        if levels[at] == 0:
-            break
-        least = max(least_top + (least_bottom - least_top) * (at // width) / height, 1.5)
-        uphill = at
+    for at in order:
+        # Most pixels touch one basin at most.
+        lowest, own = len(parents), 0
         for step in steps:
-            if basins[at + step] and (uphill == at or levels[at + step] > levels[uphill]):
-                uphill = at + step
-        own = _root(parents, basins[uphill])
-        for step in steps:
-            other = _root(parents, basins[at + step])
-            if other != 0 and other != own:
-                thick, thin = (own, other) if peaks[own] >= peaks[other] else (other, own)
-                if peaks[thin] < least or levels[at] > _NECK * peaks[thin]:
-                    parents[thin] = own = thick
+            basin = basins[np.uint32(at + step)]
+            lowest, own = min(lowest, basin if basin else lowest), max(own, basin)
+        if lowest < own:
+            least = max(least_top + (least_bottom - least_top) * (at // width) / height, 1.5)
+            uphill = at
+            for step in steps:
+                if basins[at + step] and (uphill == at or levels[at + step] > levels[uphill]):
+                    uphill = at + step
+            own = _root(parents, basins[uphill])
+            for step in steps:
+                other = _root(parents, basins[at + step])
+                if other != 0 and other != own:
+                    thick, thin = (own, other) if peaks[own] >= peaks[other] else (other, own)
+                    if peaks[thin] < least or levels[at] > _NECK * peaks[thin]:
+                        parents[thin] = own = thick
         if own == 0:
             count += 1
             parents[count], peaks[count], own = count, levels[at], count
@@ -81,6 +102,8 @@ def _basins(
         if parents[basin] == basin:
             found += 1
             numbers[basin] = found
-    for at in range(len(basins)):
-        basins[at] = numbers[_root(parents, basins[at])]
+    for basin in range(1, count + 1):
+        numbers[basin] = numbers[_root(parents, basin)]
+    for at in order:
+        basins[at] = numbers[basins[at]]
     return basins.reshape(height, width), found

@@ -40,7 +40,7 @@ class Schedule:
         elapsed_s, self._asked_s = time_s - self._asked_s, time_s
         if time_s - self._searched_s < _LEAST_GAP_S:
             return []
-        sweep = Crop(Box(0, 0, *self._picture), self._zooms[~self._sweeps % 2])
+        sweep = Crop(Box(0, 0, *self._picture), self._zooms[1 - self._sweeps % 2])
         if time_s - self._swept_s < self._sweep_interval_s(tracks):
             due = (t for t in tracks if time_s - t.searched_s >= _interval_s(t, time_s))
             wanted = [crop for track in due if (crop := self._around(track, elapsed_s, sizes))]

@@ -6,17 +6,18 @@ not explain better, so two objects cannot live on the same pixels, and a hidden 
 """
 
 from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from analytics.detection.change import FOREGROUND
-from analytics.model.arrays import Floats, Image
+from analytics.model.arrays import Bools, Floats, Image, Ints
 from analytics.model.kernel import kernel
 
 ROWS, COLUMNS = 20, 14
 CHANCE = 3  # the plane after Y, Cb and Cr
 # Columns of the result of `assess`, as shares of the silhouette inside the picture.
-VISIBLE, FILLED, LIKENESS, CROWDED, INSIDE = range(5)
+VISIBLE, LIKENESS, CROWDED, INSIDE = range(4)
 # Columns of the result of `describe`: where its top lies across the box; the shares of its cells in
 # view that are foreground, that are more than the floor in shade, and that differ from the floor;
 # the share of its foreground that has changed since `earlier_luma`;
@@ -37,6 +38,11 @@ _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
 _CHANGED_LEVELS, _MOTION_LEVELS = 18, 12
 _WIDEST_SEARCH = 18  # cells
 _MANY_PLACES = 600  # a wider search is for a vague prediction, and every second cell will do
+_OWN_GRID = 0, 0  # as a reach
+_BEHIND, _IN_FRONT = 1, 2
+
+_Colour: TypeAlias = tuple[float, float, float]
+f32: Any = np.float32  # stands for `float` in the kernels, to keep their vectors wide
 
 
 @lru_cache(maxsize=4)
@@ -55,30 +61,65 @@ def blank() -> Floats:
 
 
 @kernel
-def _likeness(y: float, cb: float, cr: float, own_y: float, own_cb: float, own_cr: float) -> float:
-    chroma = abs(cb - own_cb) + abs(cr - own_cr)
-    distance = abs(y - own_y) + np.float32(_CHROMA_WEIGHT) * chroma
-    return max(np.float32(1) - distance * np.float32(1 / _COLOUR_RANGE), np.float32(0))  # type: ignore[return-value]
+def _likeness(seen: _Colour, own: _Colour) -> float:
+    chroma = abs(seen[1] - own[1]) + abs(seen[2] - own[2])
+    distance = abs(seen[0] - own[0]) + f32(_CHROMA_WEIGHT) * chroma
+    likeness: float = max(f32(1) - distance * f32(1 / _COLOUR_RANGE), f32(0))
+    return likeness
 
 
 @kernel
-def _cell_likeness(yuv: Image, y: int, x: int, cells: Floats, n: int, r: int, c: int) -> float:
-    luma, cb, cr = float(yuv[0, y, x]), float(yuv[1, y, x]), float(yuv[2, y, x])
-    return _likeness(luma, cb, cr, cells[n, 0, r, c], cells[n, 1, r, c], cells[n, 2, r, c])
+def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: int) -> float:
+    return _likeness(
+        (f32(yuv[0, y, x]), f32(yuv[1, y, x]), f32(yuv[2, y, x])),
+        (own[0, row, column], own[1, row, column], own[2, row, column]),
+    )
 
 
 @kernel
-def _cell_at(boxes: Floats, index: int, x: float, y: float) -> tuple[int, int]:
-    """The row and column of a point in an object's grid; the row is negative outside it."""
-    across = (x - boxes[index, 0]) / (boxes[index, 2] - boxes[index, 0])
-    down = (y - boxes[index, 1]) / (boxes[index, 3] - boxes[index, 1])
-    if 0 <= across < 1 and 0 <= down < 1:
-        return int(down * ROWS), int(across * COLUMNS)
-    return -1, 0
+def _cells_under(
+    boxes: Floats, index: int, axis: int, reach: int, low: float, high: float, count: int
+) -> Ints:
+    """Along an axis, which of `count` cells from `low` to `high` lies under each of an object's.
+
+    Its grid is carried on for `reach` cells to each side. Beyond `low` and `high`, it gives -1.
+    """
+    own = ROWS if axis else COLUMNS
+    step = (boxes[index, axis + 2] - boxes[index, axis]) / own
+    under = np.empty(own + 2 * reach, np.int64)
+    for cell in range(len(under)):
+        at = (boxes[index, axis] + (cell - reach + 0.5) * step - low) * (count / (high - low))
+        under[cell] = int(at) if 0 <= at < count else -1
+    return under
 
 
 @kernel
-def _neighbours(boxes: Floats, index: int, reach_x: float, reach_y: float) -> list[int]:
+def _pixels_under(
+    boxes: Floats, index: int, reach: tuple[int, int], mask: Image
+) -> tuple[Ints, Ints]:
+    """The picture's rows and columns."""
+    height, width = mask.shape
+    return (
+        _cells_under(boxes, index, 1, reach[1], 0.0, float(height), height),
+        _cells_under(boxes, index, 0, reach[0], 0.0, float(width), width),
+    )
+
+
+@kernel
+def _neighbour_under(
+    boxes: Floats, index: int, reach: tuple[int, int], other: int
+) -> tuple[Ints, Ints]:
+    """The rows and columns of another object's grid."""
+    return (
+        _cells_under(boxes, index, 1, reach[1], boxes[other, 1], boxes[other, 3], ROWS),
+        _cells_under(boxes, index, 0, reach[0], boxes[other, 0], boxes[other, 2], COLUMNS),
+    )
+
+
+@kernel
+def _neighbours(boxes: Floats, index: int, reach: tuple[int, int]) -> list[int]:
+    reach_x = reach[0] * (boxes[index, 2] - boxes[index, 0]) / COLUMNS
+    reach_y = reach[1] * (boxes[index, 3] - boxes[index, 1]) / ROWS
     return [
         other
         for other in range(len(boxes))
@@ -88,6 +129,15 @@ def _neighbours(boxes: Floats, index: int, reach_x: float, reach_y: float) -> li
         and boxes[other, 1] < boxes[index, 3] + reach_y
         and boxes[other, 3] > boxes[index, 1] - reach_y
     ]
+
+
+@kernel
+def touching(boxes: Floats) -> Bools:
+    """Which boxes overlap another."""
+    found = np.empty(len(boxes), np.bool_)
+    for index in range(len(boxes)):
+        found[index] = len(_neighbours(boxes, index, _OWN_GRID)) > 0
+    return found
 
 
 @kernel
@@ -105,48 +155,60 @@ def _sample_surroundings(
 
     Planes: Y, Cb, Cr, then the base, the slope on likeness and the floor of the scores.
     """
-    step_x = (boxes[index, 2] - boxes[index, 0]) / COLUMNS
-    step_y = (boxes[index, 3] - boxes[index, 1]) / ROWS
-    rows, columns = ROWS + 2 * reach[1], COLUMNS + 2 * reach[0]
-    grid = np.zeros((6, rows * columns), np.float32)
-    neighbours = _neighbours(boxes, index, reach[0] * step_x, reach[1] * step_y)
-    count = len(neighbours)
-    for row in range(rows):
-        y = boxes[index, 1] + (row - reach[1] + 0.5) * step_y
-        for column in range(columns):
-            x = boxes[index, 0] + (column - reach[0] + 0.5) * step_x
-            at = row * columns + column
-            if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
-                grid[3, at] = _OUTSIDE
+    ys, xs = _pixels_under(boxes, index, reach, mask)
+    grid = np.zeros((6, len(ys), len(xs)), f32)
+    on_background = coloured * (1 - _ON_BACKGROUND if by_colour else _CAMOUFLAGE)
+    for row in range(len(ys)):
+        for column in range(len(xs)):
+            if ys[row] < 0 or xs[column] < 0:
+                grid[3, row, column] = _OUTSIDE
                 continue
+            y, x = np.uint32(ys[row]), np.uint32(xs[column])  # spares the test for a negative index
             for plane in range(3):
-                grid[plane, at] = yuv[plane, int(y), int(x)]
-            if mask[int(y), int(x)] != FOREGROUND:
-                grid[3, at], grid[5, at] = _ON_BACKGROUND, -1
-                grid[4, at] = coloured * (1 - _ON_BACKGROUND if by_colour else _CAMOUFLAGE)
-                continue
-            claim = 0.0
-            for neighbour in range(count):
-                other = neighbours[neighbour]
-                r, c = _cell_at(boxes, other, x, y)
-                if r >= 0:
-                    claim = max(claim, _ANY_FOREGROUND)  # it may be the neighbour's arm or leg
-                if r >= 0 and cells[other, CHANCE, r, c] > _SOLID:
-                    like = (
-                        _cell_likeness(yuv, int(y), int(x), cells, other, r, c) if coloured else 0.7
-                    )
-                    claim = max(claim, _OWNER_LEAD + _ANY_FOREGROUND + (1 - _ANY_FOREGROUND) * like)
-            grid[3, at], grid[4, at] = _ANY_FOREGROUND - claim, 1 - _ANY_FOREGROUND
-            if not coloured:
-                grid[3, at], grid[4, at] = 1 - claim, 0
-    return grid
+                grid[plane, row, column] = yuv[plane, y, x]
+            is_ground = mask[y, x] != FOREGROUND
+            grid[3, row, column] = _ON_BACKGROUND if is_ground else _ANY_FOREGROUND
+            grid[4, row, column] = on_background if is_ground else coloured * (1 - _ANY_FOREGROUND)
+            grid[5, row, column] = -1 if is_ground else 0
+    claims = _claims(grid, cells, boxes, index, reach, coloured)
+    for row in range(len(ys)):
+        for column in range(len(xs)):
+            if grid[3, row, column] == f32(_ANY_FOREGROUND):
+                grid[3, row, column] = (_ANY_FOREGROUND if coloured else 1) - claims[row, column]
+    return grid.reshape(6, -1)
+
+
+@kernel
+def _claims(
+    grid: Floats, cells: Floats, boxes: Floats, index: int, reach: tuple[int, int], coloured: bool
+) -> Floats:
+    """How well the best of its neighbours explains each colour around an object."""
+    claims = np.zeros(grid.shape[1:], f32)
+    for other in _neighbours(boxes, index, reach):
+        rows, columns = _neighbour_under(boxes, index, reach, other)
+        for row in range(len(rows)):
+            for column in range(len(columns) if rows[row] >= 0 else 0):
+                if columns[column] < 0:
+                    continue
+                r, c = np.uint32(rows[row]), np.uint32(columns[column])
+                like = _likeness(
+                    (grid[0, row, column], grid[1, row, column], grid[2, row, column]),
+                    (cells[other, 0, r, c], cells[other, 1, r, c], cells[other, 2, r, c]),
+                )
+                lead = f32(_OWNER_LEAD) + f32(1 - _ANY_FOREGROUND) * (
+                    like if coloured else f32(0.7)
+                )
+                # Beside the neighbour's body, it may still be their arm or leg.
+                claim = f32(_ANY_FOREGROUND) + lead * f32(cells[other, CHANCE, r, c] > _SOLID)
+                claims[row, column] = max(claims[row, column], claim)
+    return claims
 
 
 @kernel
 def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
     """The silhouette's mean scores at each offset into the flattened grid."""
-    scores = np.zeros(count, np.float32)
-    total = np.float32(1e-6)
+    scores = np.zeros(count, f32)
+    total = f32(1e-6)
     skip = 1 + (count > _MANY_PLACES)
     for row in range(ROWS):
         for column in range(row % skip, COLUMNS, skip):
@@ -154,15 +216,13 @@ def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
             if chance < 0.15:
                 continue
             total += chance
-            own_y, own_cb, own_cr = own[0, row, column], own[1, row, column], own[2, row, column]
-            start = row * stride + column
-            y, cb, cr = grid[0, start:], grid[1, start:], grid[2, start:]
-            base, slope, floor = grid[3, start:], grid[4, start:], grid[5, start:]
-            for at in range(count):
-                like = _likeness(y[at], cb[at], cr[at], own_y, own_cb, own_cr)
-                scores[at] += chance * max(base[at] + slope[at] * like, floor[at])
-    for at in range(count):
-        scores[at] /= total
+            colour = own[0, row, column], own[1, row, column], own[2, row, column]
+            for offset in range(count):
+                at = np.uint64(row * stride + column + offset)
+                like = _likeness((grid[0, at], grid[1, at], grid[2, at]), colour)
+                scores[offset] += chance * max(grid[3, at] + grid[4, at] * like, grid[5, at])
+    for offset in range(count):
+        scores[offset] /= total
     return scores
 
 
@@ -216,54 +276,49 @@ def place(
 
 
 @kernel
-def _cover(
-    cells: Floats, boxes: Floats, neighbours: list[int], index: int, x: float, y: float
-) -> int:
-    """2 if an object in front covers the point, 1 if one behind is there too, otherwise 0."""
-    cover = 0
-    for other in neighbours:
-        row, column = _cell_at(boxes, other, x, y)
-        if row >= 0 and cells[other, CHANCE, row, column] > _SOLID:
-            cover = max(cover, 2 if other < index else 1)
+def _cover(cells: Floats, boxes: Floats, index: int) -> Image:
+    """For each of an object's cells: whether another lies _IN_FRONT, only _BEHIND, or 0."""
+    cover = np.zeros((ROWS, COLUMNS), np.uint8)
+    for other in _neighbours(boxes, index, _OWN_GRID):
+        rows, columns = _neighbour_under(boxes, index, _OWN_GRID, other)
+        depth = _IN_FRONT if other < index else _BEHIND
+        for row in range(ROWS):
+            for column in range(COLUMNS if rows[row] >= 0 else 0):
+                if columns[column] >= 0:
+                    is_solid = cells[other, CHANCE, rows[row], columns[column]] > _SOLID
+                    cover[row, column] = max(cover[row, column], depth * is_solid)
     return cover
 
 
 @kernel
-def assess(yuv: Image, mask: Image, cells: Floats, boxes: Floats) -> Floats:
-    """(n, 5): how well each object is seen. Objects come front first."""
-    shares = np.zeros((len(boxes), 5))
-    for index in range(len(boxes)):
-        own, neighbours = cells[index], _neighbours(boxes, index, 0.0, 0.0)
+def assess(yuv: Image, mask: Image, cells: Floats, boxes: Floats, wanted: Ints) -> Floats:
+    """(n, 4): how well each of the `wanted` objects is seen. Objects come front first."""
+    shares = np.zeros((len(boxes), 4))
+    for index in wanted:
+        own, cover = cells[index], _cover(cells, boxes, index)
+        ys, xs = _pixels_under(boxes, index, _OWN_GRID, mask)
         total = inside = uncovered = 1e-6
+        visible = crowded = alike = 0.0
         for row in range(ROWS):
-            y = boxes[index, 1] + (row + 0.5) / ROWS * (boxes[index, 3] - boxes[index, 1])
             for column in range(COLUMNS):
-                x = boxes[index, 0] + (column + 0.5) / COLUMNS * (boxes[index, 2] - boxes[index, 0])
-                chance = own[CHANCE, row, column]
+                y, x, chance = ys[row], xs[column], own[CHANCE, row, column]
                 total += chance
-                if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                if y < 0 or x < 0:
                     continue
+                in_view = chance * (cover[row, column] != _IN_FRONT)
                 inside += chance
-                r, c = int(y), int(x)
-                filled = chance * (mask[r, c] == FOREGROUND)
-                cover = _cover(cells, boxes, neighbours, index, x, y)
-                shares[index, FILLED] += filled
-                shares[index, CROWDED] += chance * (cover > 0)
-                if cover < 2:
-                    uncovered += chance
-                    shares[index, VISIBLE] += filled
-                    shares[index, LIKENESS] += chance * _cell_likeness(
-                        yuv, r, c, cells, index, row, column
-                    )
-        for share in (VISIBLE, FILLED, CROWDED):
-            shares[index, share] /= inside
-        shares[index, LIKENESS] /= max(uncovered, 0.15 * inside)
+                crowded += chance * (cover[row, column] > 0)
+                uncovered += in_view
+                visible += in_view * (mask[y, x] == FOREGROUND)
+                alike += in_view * _cell_likeness(yuv, y, x, own, row, column)
+        shares[index, VISIBLE], shares[index, CROWDED] = visible / inside, crowded / inside
+        shares[index, LIKENESS] = alike / max(uncovered, 0.15 * inside)
         shares[index, INSIDE] = inside / total
     return shares
 
 
 @kernel
-def likeness_in(yuv: Image, cells: Floats, index: int, box: Floats) -> float:
+def likeness_in(yuv: Image, own: Floats, box: Floats) -> float:
     """How like an object's colours those in `box` are, from 0 to 1."""
     total, alike = 1e-6, 0.0
     for row in range(ROWS):
@@ -271,9 +326,9 @@ def likeness_in(yuv: Image, cells: Floats, index: int, box: Floats) -> float:
         for column in range(row % 2, COLUMNS, 2):
             x = int(box[0] + (column + 0.5) / COLUMNS * (box[2] - box[0]))
             if 0 <= x < yuv.shape[2] and 0 <= y < yuv.shape[1]:
-                weight = cells[index, CHANCE, row, column] ** 2
+                weight = own[CHANCE, row, column] ** 2
                 total += weight
-                alike += weight * _cell_likeness(yuv, y, x, cells, index, row, column)
+                alike += weight * _cell_likeness(yuv, y, x, own, row, column)
     return alike / total
 
 
@@ -287,25 +342,24 @@ def learn(
     (ROWS, COLUMNS) rather than on the mask.
     """
     for index in range(len(boxes)):
-        rate, usual = rates[index, 0], rates[index, 1]
+        rate, usual = f32(rates[index, 0]), f32(rates[index, 1])
         if rate == 0:
             continue
-        own, neighbours = cells[index], _neighbours(boxes, index, 0.0, 0.0)
+        own, cover = cells[index], _cover(cells, boxes, index)
+        ys, xs = _pixels_under(boxes, index, _OWN_GRID, mask)
         for row in range(ROWS):
-            y = boxes[index, 1] + (row + 0.5) / ROWS * (boxes[index, 3] - boxes[index, 1])
             for column in range(COLUMNS):
-                x = boxes[index, 0] + (column + 0.5) / COLUMNS * (boxes[index, 2] - boxes[index, 0])
-                if not (0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]):
+                y, x = ys[row], xs[column]
+                if y < 0 or x < 0 or (rate < 1 and cover[row, column] == _IN_FRONT):
                     continue
-                if rate < 1 and _cover(cells, boxes, neighbours, index, x, y) == 2:
-                    continue
-                r, c = int(y), int(x)
-                seen = usual * shape[row, column] + (1 - usual) * (mask[r, c] == FOREGROUND)
-                kept = (1 - rate) * own[CHANCE, row, column]
-                own[CHANCE, row, column] = kept + rate * seen
-                weight = rate * seen / (kept + rate * seen + 1e-6)
+                filled = f32(mask[y, x] == FOREGROUND)
+                seen = rate * (usual * shape[row, column] + (f32(1) - usual) * filled)
+                own[CHANCE, row, column] = chance = (f32(1) - rate) * own[
+                    CHANCE, row, column
+                ] + seen
+                weight = seen / (chance + f32(1e-6))
                 for plane in range(3):
-                    own[plane, row, column] += weight * (yuv[plane, r, c] - own[plane, row, column])
+                    own[plane, row, column] += weight * (yuv[plane, y, x] - own[plane, row, column])
 
 
 @kernel
@@ -315,15 +369,11 @@ def describe(
     """A row for each object, for deciding afterwards."""
     features = np.zeros((len(boxes), COLOURS + 3 * COLOUR_BANDS), np.float32)
     for index in range(len(boxes)):
-        own, feature, neighbours = (
-            cells[index],
-            features[index],
-            _neighbours(boxes, index, 0.0, 0.0),
-        )
+        own, feature, cover = cells[index], features[index], _cover(cells, boxes, index)
+        ys, xs = _pixels_under(boxes, index, _OWN_GRID, mask)
         weights, head_weight, inside = np.full(COLOUR_BANDS, 1e-6), 1e-6, 1e-6
         for row in range(ROWS):
             band = row * COLOUR_BANDS // ROWS
-            y = boxes[index, 1] + (row + 0.5) / ROWS * (boxes[index, 3] - boxes[index, 1])
             for column in range(row % 2, COLUMNS, 2):
                 across, weight = (column + 0.5) / COLUMNS, own[CHANCE, row, column] ** 2
                 weights[band] += weight
@@ -332,17 +382,15 @@ def describe(
                 if row < _HEAD_ROWS:
                     feature[HEAD] += weight * (across - 0.5)
                     head_weight += weight
-                x = boxes[index, 0] + across * (boxes[index, 2] - boxes[index, 0])
-                shown = 0 <= x < mask.shape[1] and 0 <= y < mask.shape[0]
-                if shown and not _cover(cells, boxes, neighbours, index, x, y):
+                y, x = ys[row], xs[column]
+                if y >= 0 and x >= 0 and not cover[row, column]:
                     inside += 1
-                    change = float(yuv[0, int(y), int(x)]) - float(background[0, int(y), int(x)])
-                    feature[CHANGED] += abs(change) > _CHANGED_LEVELS
-                    if mask[int(y), int(x)] == FOREGROUND:
+                    luma = f32(yuv[0, y, x])
+                    feature[CHANGED] += abs(luma - background[0, y, x]) > _CHANGED_LEVELS
+                    if mask[y, x] == FOREGROUND:
                         feature[FILL] += 1
-                        moved = float(yuv[0, int(y), int(x)]) - float(earlier_luma[int(y), int(x)])
-                        feature[MOTION] += abs(moved) > _MOTION_LEVELS
-                        feature[UNSHADED] += not _is_shade(yuv, background, int(y), int(x))
+                        feature[MOTION] += abs(luma - earlier_luma[y, x]) > _MOTION_LEVELS
+                        feature[UNSHADED] += not _is_shade(yuv, background, y, x)
         feature[HEAD] = 0.5 + feature[HEAD] / head_weight
         feature[MOTION] /= max(feature[FILL], 1)
         feature[FILL] /= inside
