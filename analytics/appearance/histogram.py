@@ -17,7 +17,7 @@ from analytics.appearance.window import Window, cut_window, sampled_size, search
 from analytics.model.arrays import Floats, Ints
 from analytics.model.box import Box, Point, Size
 from analytics.model.frame import Picture
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 from analytics.model.settings import MatchMetric
 from analytics.model.tracks import Source
 
@@ -166,7 +166,7 @@ def compare_histograms(candidates: Floats, model: Floats, metric: MatchMetric) -
     return np.asarray(-(differences**2 if metric == "ssd" else differences).sum(axis=1))
 
 
-@kernel
+@subkernel
 def _under_kernel(row: int, x: float, y: float, width: int, height: int) -> tuple[int, int, int]:
     """A row's band, its first column under the kernel, and the column after its last."""
     down = (row - y) * 2 / height

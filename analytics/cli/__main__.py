@@ -1,3 +1,23 @@
-from analytics.cli.main import main
+"""The `groundtrace` process."""
 
-main()
+import gc
+import sys
+
+from analytics.jobs.processes import early_child, tune_process
+
+
+def main() -> None:
+    tune_process()
+    arguments = sys.argv[1:]
+    # Before they are parsed: loading the parser takes a third as long as the child needs.
+    is_analysing = arguments[:1] == ["analyze"] and "--queue" not in arguments
+    with early_child(wanted=is_analysing):
+        from analytics.cli.main import run
+
+        status = run(arguments)
+    gc.freeze()  # spares the last scan of every object at exit
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

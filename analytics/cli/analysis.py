@@ -18,7 +18,6 @@ from analytics.cli.options import (
     TimeZone,
     open_workspace,
 )
-from analytics.jobs.processes import early_child
 from analytics.model.errors import InputError
 from analytics.model.scene import KnownLength, LengthKind, Region
 from analytics.model.settings import Kind, TrackerChoice
@@ -82,7 +81,7 @@ def analyze(
         "start_time": start,
         "time_zone": time_zone,
     }
-    with early_child(wanted=not queue and workers != 1), open_workspace(db) as workspace:
+    with open_workspace(db) as workspace:
         if queue:
             run = workspace.submit(videos, **request)
             console.warn([*run.facts().warnings, *_of_the_start(run)])

@@ -1,6 +1,5 @@
 """The `groundtrace` command. Commands import what they need when they run, so `--help` is quick."""
 
-import gc
 import sys
 from typing import Annotated
 
@@ -17,7 +16,7 @@ from analytics.cli import (
     pictures,
     results,
 )
-from analytics.jobs.processes import WorkerLost, tune_process
+from analytics.jobs.processes import WorkerLost
 from analytics.model.errors import Cancelled, InputError
 
 UNUSABLE_INPUT = 2
@@ -93,10 +92,3 @@ def run(arguments: list[str]) -> int:
         print(f"error: {error}", file=sys.stderr)
         return FAILED
     return 0
-
-
-def main() -> None:
-    tune_process()
-    status = run(sys.argv[1:])
-    gc.freeze()  # spares the last scan of every object at exit
-    sys.exit(status)

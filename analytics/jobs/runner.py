@@ -1,13 +1,14 @@
 """Takes a claimed run from wherever it stopped to its end: survey, segments, join, measure."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 
 from analytics import __version__
 from analytics.jobs.claim import Claim
 from analytics.jobs.damage import damage_warnings
+from analytics.jobs.joining import Joining
 from analytics.jobs.pool import LocalPool
 from analytics.jobs.processes import WorkerLost
 from analytics.jobs.progress import MEASURE_SHARE, TrackingProgress
@@ -18,7 +19,6 @@ from analytics.measures.calibration.targets import TRACKS_READ
 from analytics.measures.events import measure_tracks
 from analytics.model.coverage import Stretch
 from analytics.model.errors import Cancelled, InputError
-from analytics.model.movement import Movement
 from analytics.model.run import Progress, RunFacts, SourceFile
 from analytics.pipeline.segments import Segment, plan_segments
 from analytics.storage import jobs, runs, trajectories
@@ -63,7 +63,7 @@ class _Job:
             self._facts = runs.facts_of(runs.read_run(connection, run_id), database.uploads_folder)
             self._recording = runs.read_recording(connection, run_id, database.uploads_folder)
             self._settings = runs.read_settings(connection, run_id)
-            self._finished = jobs.finished_segments(connection, run_id)
+            self._finished = set(jobs.finished_segments(connection, run_id))
         check_unchanged(self._facts)
 
     def run(self, placement: Placement) -> None:
@@ -73,14 +73,18 @@ class _Job:
             LocalPool([] if placement.scheduler else unfinished, placement.workers)
         ) as pool:
             work = self._survey(pool)
+            joining = Joining(self._claim, self._recording, self._settings, segments)
+            listen = self._listener(segments, joining)
             if placement.scheduler and unfinished:
                 from analytics.jobs.cluster import run_on_cluster
 
-                run_on_cluster(work, unfinished, self._listener(segments), placement.scheduler)
+                run_on_cluster(work, unfinished, listen, placement.scheduler)
             else:
-                pool.run(work, self._listener(segments))
+                pool.run(work, listen)
         self._report(Progress("measuring", 1 - MEASURE_SHARE), at_once=True)
-        self._finish(*self._join(segments))
+        while joining.next_index is not None:
+            joining.join_next()
+        self._finish(joining.track_count, joining.holes)
         self._on_progress(Progress("done", 1.0, 0.0))
 
     def _report(self, progress: Progress, *, at_once: bool = False) -> None:
@@ -105,7 +109,7 @@ class _Job:
                 runs.write_asset(connection, self._id, "empty_scene", empty_scene)
         return Work(self._recording, self._settings, stored)
 
-    def _listener(self, segments: Sequence[Segment]) -> Listener:
+    def _listener(self, segments: Sequence[Segment], joining: Joining) -> Listener:
         spans_s = {segment.index: (segment.start_s, segment.end_s) for segment in segments}
         progress = TrackingProgress(spans_s, self._finished)
 
@@ -118,42 +122,13 @@ class _Job:
                     jobs.write_segment(connection, self._id, news.segment, news.result)
                     jobs.update_job(connection, self._id, attempts=0)
                 progress.finish(news.segment)
+                self._finished.add(news.segment)
             self._report(progress.now())
+            # One at a time, so that a resumed run still reports while it catches up.
+            if joining.next_index in self._finished:
+                joining.join_next()
 
         return listen
-
-    def _join(self, segments: Sequence[Segment]) -> tuple[int, list[Stretch]]:
-        """Store whole tracks in short transactions. Nobody reads them before the run finishes.
-
-        Returns their number, and what the segments could not analyse.
-        """
-        from analytics.pipeline.join import join_segments, merge_movement
-        from analytics.pipeline.segment import SegmentResult
-
-        holes: list[Stretch] = []
-        movements: list[Movement] = []
-
-        def results() -> Iterator[SegmentResult]:
-            for segment in segments:
-                with self._database.reading() as connection:
-                    stored = jobs.read_segment(connection, self._id, segment.index)
-                if stored is None:
-                    raise Cancelled(f"Run {self._id} was deleted.")
-                result = SegmentResult.from_bytes(stored)
-                holes.extend(result.coverage)
-                movements.append(result.movement)
-                yield result
-
-        with self._claim.writing() as connection:
-            trajectories.delete_tracks(connection, self._id)  # of an attempt that was cut off
-        track_count = 0
-        for tracks in join_segments(results(), self._settings):
-            with self._claim.writing() as connection:
-                track_count += trajectories.write_tracks(connection, self._id, tracks)
-        with self._claim.writing() as connection:
-            runs.delete_asset(connection, self._id, "movement")
-            runs.write_asset(connection, self._id, "movement", merge_movement(movements).to_bytes())
-        return track_count, holes
 
     def _finish(self, track_count: int, holes: Sequence[Stretch]) -> None:
         """Measure, again if the user changes the scene meanwhile, and publish in one step."""

@@ -20,6 +20,8 @@ def _load_compiler() -> None:
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import cpu_target
 
+    from analytics.model.kernel import load_cached_kernels
+
     with global_compiler_lock:
         if "scipy.linalg" not in sys.modules:
             sys.modules[_BLAS] = None  # type: ignore[assignment]  # makes importing it fail
@@ -28,6 +30,7 @@ def _load_compiler() -> None:
             finally:
                 del sys.modules[_BLAS]
         cpu_target.target_context.refresh()
+    load_cached_kernels()
 
 
 @contextmanager

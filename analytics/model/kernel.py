@@ -2,19 +2,39 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
+# NaN stays meaningful: it marks unknown values. The rest of fast maths lets loops vectorise.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"},
+    "error_model": "numpy",
+}
+_cached: list[Any] = []
+
 
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile once, cache on disk, and release the GIL so that decoding runs alongside."""
-    # NaN stays meaningful: it marks unknown values. The rest of fast maths lets loops vectorise.
-    fastmath = {"nsz", "arcp", "contract", "afn", "reassoc"}
-    compiled = numba.njit(nogil=True, fastmath=fastmath, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # nowhere to write: compile at every start instead
         compiled.enable_caching()
+        _cached.append(compiled)
     return cast(Callable[Parameters, Result], compiled)
+
+
+def subkernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """For what only kernels call. It becomes a part of them, which compiles and loads sooner."""
+    return cast(Callable[Parameters, Result], register_jitable(**_OPTIONS)(function))
+
+
+def load_cached_kernels() -> None:
+    """Do now, in idle time, what each kernel that has been imported would do when first called."""
+    for compiled in _cached:
+        with suppress(AttributeError, OSError):  # numba does not promise to list its cache
+            for signature, *_ in compiled._cache._cache_file._load_index():
+                compiled.compile(signature)

@@ -7,7 +7,7 @@ import numpy as np
 
 from analytics.model.arrays import Floats
 from analytics.model.box import Box, Point
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 from analytics.tracking.observation import Observation
 
 LOW, HIGH, VELOCITY, STATE = range(4)
@@ -51,7 +51,7 @@ class BoxFilter:
         self.box = Box._make(edges)
 
 
-@kernel
+@subkernel
 def _estimate(axes: Floats) -> _Estimate:
     x, y = axes[0, STATE], axes[1, STATE]
     right, bottom = max(x[HIGH], x[LOW] + _SHORTEST_PX), max(y[HIGH], y[LOW] + _SHORTEST_PX)
@@ -92,7 +92,7 @@ def _predict(
     return _estimate(axes)
 
 
-@kernel
+@subkernel
 def _measure(p: Floats, low: float, high: float, value: float, sd: float) -> None:
     """Take in that, on one axis, `low` times one edge plus `high` times the other is `value`."""
     shared = (

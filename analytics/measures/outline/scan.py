@@ -3,7 +3,7 @@
 import numpy as np
 
 from analytics.model.arrays import Floats, Image
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 
 # What the change mask and the other tracks say of a pixel.
 STILL, NEAR_CHANGE, DEEP_INSIDE, BLOCKED = 0, 1, 2, 3
@@ -99,7 +99,7 @@ def touch_points(
     return points
 
 
-@kernel
+@subkernel
 def _first_edge(
     levels: Floats, kinds: Image, low: float, high: float, scan: tuple[int, int, int]
 ) -> tuple[float, float]:

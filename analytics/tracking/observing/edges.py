@@ -4,7 +4,7 @@ import numpy as np
 
 from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Floats, Image
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 from analytics.tracking.observing.blobs import EDGE_MARGIN_PX
 
 _REACH = 0.3  # of the box's side
@@ -12,7 +12,7 @@ _OCCUPIED = 0.1  # the share of a row or column that must be foreground
 _SHARED = 0.35  # the share of an edge that a neighbour may touch
 
 
-@kernel
+@subkernel
 def _occupied(mask: Image, axis: int, line: int, start: int, end: int) -> bool:
     """Whether a column (axis 0) or a row (axis 1) has foreground between `start` and `end`."""
     count = 0
@@ -21,7 +21,7 @@ def _occupied(mask: Image, axis: int, line: int, start: int, end: int) -> bool:
     return count > _OCCUPIED * (end - start)
 
 
-@kernel
+@subkernel
 def _is_shared(boxes: Floats, index: int, edge: int) -> bool:
     axis, across = edge % 2, 1 - edge % 2
     slack = 0.08 * (boxes[index, axis + 2] - boxes[index, axis])

@@ -6,7 +6,7 @@ import numpy as np
 from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Floats, Image
 from analytics.model.box import Box
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 from analytics.tracking.size_model import SizeModel
 
 _BACKGROUND_COST = 0.5  # beside the 1 that a pixel of unexplained foreground earns
@@ -71,7 +71,7 @@ def _scores(mask: Image) -> Floats:
     return np.where(mask == FOREGROUND, np.float32(1), np.float32(-_BACKGROUND_COST))
 
 
-@kernel
+@subkernel
 def _mean_inside(sums: Floats, x: float, width: float, top: float, height: float) -> float:
     """Beyond the integral image's edge, the scores are 0."""
     c0, c1, r0, r1 = round(x - width / 2), round(x + width / 2), round(top), round(top + height)
@@ -81,7 +81,7 @@ def _mean_inside(sums: Floats, x: float, width: float, top: float, height: float
     return float(sums[r1, c1] - sums[r0, c1] - sums[r1, c0] + sums[r0, c0]) / area
 
 
-@kernel
+@subkernel
 def _score(
     sums: Floats, x: float, top: float, width: float, height: float, profile: Floats
 ) -> float:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from analytics.model.arrays import Floats, Ints
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 from analytics.tracking.boxes import area
 from analytics.tracking.observing.blobs import Blobs, measure_blobs
 from analytics.tracking.size_model import SizeModel
@@ -38,14 +38,14 @@ def cut_at_necks(blobs: Blobs, sizes: SizeModel) -> Blobs:
     return blobs if count == len(blobs) else measure_blobs(blobs.labels, count)
 
 
-@kernel
+@subkernel
 def _root(parents: Ints, basin: int) -> int:
     while parents[basin] != basin:
         basin = parents[basin]
     return basin
 
 
-@kernel
+@subkernel
 def _deepest_first(levels: Floats) -> Ints:
     """The places that have any depth, counted into order."""
     deepest = int(levels.max() * _STEPS_PER_PX)

@@ -12,7 +12,7 @@ import numpy as np
 
 from analytics.detection.change import FOREGROUND
 from analytics.model.arrays import Bools, Floats, Image, Ints
-from analytics.model.kernel import kernel
+from analytics.model.kernel import kernel, subkernel
 
 ROWS, COLUMNS = 20, 14
 CHANCE = 3  # the plane after Y, Cb and Cr
@@ -60,7 +60,7 @@ def blank() -> Floats:
     return np.zeros((4, ROWS, COLUMNS), np.float32)
 
 
-@kernel
+@subkernel
 def _likeness(seen: _Colour, own: _Colour) -> float:
     chroma = abs(seen[1] - own[1]) + abs(seen[2] - own[2])
     distance = abs(seen[0] - own[0]) + f32(_CHROMA_WEIGHT) * chroma
@@ -68,7 +68,7 @@ def _likeness(seen: _Colour, own: _Colour) -> float:
     return likeness
 
 
-@kernel
+@subkernel
 def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: int) -> float:
     return _likeness(
         (f32(yuv[0, y, x]), f32(yuv[1, y, x]), f32(yuv[2, y, x])),
@@ -76,7 +76,7 @@ def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: in
     )
 
 
-@kernel
+@subkernel
 def _cells_under(
     boxes: Floats, index: int, axis: int, reach: int, low: float, high: float, count: int
 ) -> Ints:
@@ -93,7 +93,7 @@ def _cells_under(
     return under
 
 
-@kernel
+@subkernel
 def _pixels_under(
     boxes: Floats, index: int, reach: tuple[int, int], mask: Image
 ) -> tuple[Ints, Ints]:
@@ -105,7 +105,7 @@ def _pixels_under(
     )
 
 
-@kernel
+@subkernel
 def _neighbour_under(
     boxes: Floats, index: int, reach: tuple[int, int], other: int
 ) -> tuple[Ints, Ints]:
@@ -116,7 +116,7 @@ def _neighbour_under(
     )
 
 
-@kernel
+@subkernel
 def _neighbours(boxes: Floats, index: int, reach: tuple[int, int]) -> list[int]:
     reach_x = reach[0] * (boxes[index, 2] - boxes[index, 0]) / COLUMNS
     reach_y = reach[1] * (boxes[index, 3] - boxes[index, 1]) / ROWS
@@ -140,7 +140,7 @@ def touching(boxes: Floats) -> Bools:
     return found
 
 
-@kernel
+@subkernel
 def _sample_surroundings(
     yuv: Image,
     mask: Image,
@@ -178,7 +178,7 @@ def _sample_surroundings(
     return grid.reshape(6, -1)
 
 
-@kernel
+@subkernel
 def _claims(
     grid: Floats, cells: Floats, boxes: Floats, index: int, reach: tuple[int, int], coloured: bool
 ) -> Floats:
@@ -204,7 +204,7 @@ def _claims(
     return claims
 
 
-@kernel
+@subkernel
 def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
     """The silhouette's mean scores at each offset into the flattened grid."""
     scores = np.zeros(count, f32)
@@ -226,7 +226,7 @@ def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
     return scores
 
 
-@kernel
+@subkernel
 def _summit(before: float, peak: float, after: float) -> float:
     bend = 2 * peak - before - after
     return 0.5 * (after - before) / bend if bend > 1e-6 else 0.0
@@ -275,7 +275,7 @@ def place(
             boxes[index, edge] += move_y * step_y if edge % 2 else move_x * step_x
 
 
-@kernel
+@subkernel
 def _cover(cells: Floats, boxes: Floats, index: int) -> Image:
     """For each of an object's cells: whether another lies _IN_FRONT, only _BEHIND, or 0."""
     cover = np.zeros((ROWS, COLUMNS), np.uint8)
@@ -401,7 +401,7 @@ def describe(
     return features
 
 
-@kernel
+@subkernel
 def _is_shade(yuv: Image, background: Image, row: int, column: int) -> bool:
     light, tint = yuv[0, row, column] / (background[0, row, column] + 1.0), 0.0
     for plane in (1, 2):
