@@ -11,17 +11,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from analytics.detection.change import Change
 from analytics.detection.detector import load_detector
-from analytics.measures.outline.refine import refine_outline
 from analytics.model.arrays import Floats, Image, Records
-from analytics.model.box import Box, Size
+from analytics.model.box import Size
 from analytics.model.coverage import Stretch
 from analytics.model.frame import Frame
 from analytics.model.movement import Movement, Warp
 from analytics.model.recording import Recording
-from analytics.model.settings import AnalysisSettings, Kind
+from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Samples
+from analytics.pipeline.outlining import outline_tracks
 from analytics.pipeline.passes import TrackingPass
 from analytics.pipeline.segments import Segment
 from analytics.pipeline.survey import Survey
@@ -37,9 +36,6 @@ Preview: TypeAlias = Callable[[], tuple[Image, Floats]]
 OnProgress: TypeAlias = Callable[[float, Preview], None]
 
 ANALYSIS_RATE_HZ = {"traffic": 7.0, "retail": 8.5}
-_OUTLINE_EVERY_S = {"traffic": 0.35, "retail": 0.45}
-_OUTLINE_EVERY_EXTENTS = {"traffic": 0.15, "retail": 1.0}  # a speed rests on many outlines
-_SMALLEST_OUTLINED_PX = 14  # working pixels of extent
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +117,7 @@ def track_segment(
             live = tracking.tracker.tracks
             pieces += [tracklet_of(track.steps, *sizes) for track in tracking.ended]
             if not tracking.changes.is_night:  # tyres are lost then, and lamps are off the road
-                _outline(frame, change, live, survey, scale, settings.kind)
+                outline_tracks(frame, change, live, survey, scale)
             if change.state != "analysed":
                 _extend(holes, Stretch(previous_s, frame.time_s, change.state))
             elif live and settings.kind == "retail":
@@ -137,30 +133,6 @@ def track_segment(
     kept = [piece for piece in pieces if piece]
     archive.note_recurrence(kept)
     return _result(segment, recording.size_px, kept, holes, Movement.of(warps, warps.values()))
-
-
-def _outline(
-    frame: Frame, change: Change, tracks: list[Track], survey: Survey, scale: Scale, kind: Kind
-) -> None:
-    due = [n for n, track in enumerate(tracks) if _is_due(track, frame.time_s, kind)]
-    if not due:
-        return
-    empty_luma = survey.empty_luma_at(frame.time_s, change.warp)
-    boxes_px = scale.all_to_source(as_array(track.box for track in tracks))
-    numbers = np.arange(len(tracks))
-    for index in due:
-        box_px, others_px = Box(*boxes_px[index].tolist()), boxes_px[numbers != index]
-        outline = refine_outline(frame, empty_luma, change.mask, box_px, others_px)
-        tracks[index].steps[-1] = tracks[index].steps[-1]._replace(outline=outline)
-
-
-def _is_due(track: Track, time_s: float, kind: Kind) -> bool:
-    if not track.is_seen or track.extent < _SMALLEST_OUTLINED_PX:
-        return False
-    outlined_s = (step.time_s for step in track.steps[:-8:-1] if step.outline)
-    waited_s = time_s - next(outlined_s, time_s - _OUTLINE_EVERY_S[kind] - 1)
-    far_px = _OUTLINE_EVERY_EXTENTS[kind] * track.extent
-    return waited_s >= _OUTLINE_EVERY_S[kind] or waited_s * abs(track.motion.velocity) >= far_px
 
 
 def _extend(holes: list[Stretch], hole: Stretch) -> None:

@@ -15,6 +15,7 @@ from analytics.tracking.working_frame import WorkingFrame
 _SMALLEST_EXTENT_PX = 10  # a smaller object has too few pixels for an appearance model
 _SURE_SD = 0.045  # of the extent, at a score of 1
 _VIEWS, _VIEW_EVERY_S = 3, 0.3
+_LONGEST_PAUSE = 3  # frames; a tracker that has lost its object seldom finds it in the next
 
 
 class _Model:
@@ -23,6 +24,7 @@ class _Model:
     def __init__(self) -> None:
         self.views: deque[tuple[WorkingFrame, Box]] = deque(maxlen=_VIEWS)
         self.tracker: AppearanceTracker | None = None
+        self.misses = self.pause = 0  # searches that failed in a row, and those to be left out
 
 
 class AppearanceSource:
@@ -41,6 +43,11 @@ class AppearanceSource:
         model = self._models.get(track)
         if model is None or track.extent < _SMALLEST_EXTENT_PX:
             return None
+        if model.views:
+            model.misses = model.pause = 0
+        elif model.pause:
+            model.pause -= 1
+            return None
         if len(model.views) == _VIEWS:  # it has been in clear view, and may have changed
             model.tracker = None
         while model.views:
@@ -57,5 +64,7 @@ class AppearanceSource:
             frame, expected_px=track.box, radius_px=radius_px, rescale=False
         )
         if found is None or found.score < CONFIDENT_SCORE:
+            model.pause, model.misses = min(model.misses, _LONGEST_PAUSE), model.misses + 1
             return None
+        model.misses = 0
         return sighting(found.box_px, _SURE_SD / found.score**2, found.source, found.score)

@@ -22,7 +22,6 @@ _SILHOUETTE_SD = 0.04  # of the extent, in full view
 _AGREEMENT = 0.5  # the overlap at which a silhouette bears an appearance tracker out
 _CLEAR, _CROWDED, _BURIED = 0.15, 0.3, 0.7  # shares of a silhouette that others lie on
 _SURE_SCORE = 0.7
-_FRESH_S = 0.3  # so soon after a detection, the silhouette alone will do
 
 
 class Locator:
@@ -42,15 +41,19 @@ class Locator:
         settled = {track for track in tracks if track.recognised_s == frame.time_s}
         for track in settled:
             track.state = State.MERGED
-        fits = self._locate({track: track.box for track in tracks}, settled, frame)
+        fits = self._locate({t: t.box for t in tracks}, settled, frame, self._appearance)
         return {track: fits.get(track, track.box) for track in tracks if track.is_seen}
 
     def locate_among(self, track: Track, others: dict[Track, Box], frame: WorkingFrame) -> None:
-        """Correct one track, behind `others` that stay as they are."""
-        self._locate(others | {track: track.box}, set(others), frame)
+        """Correct one track, by its silhouette, behind `others` that stay as they are."""
+        self._locate(others | {track: track.box}, set(others), frame, None)
 
     def _locate(
-        self, expected: dict[Track, Box], settled: set[Track], frame: WorkingFrame
+        self,
+        expected: dict[Track, Box],
+        settled: set[Track],
+        frame: WorkingFrame,
+        appearance: AppearanceSource | None,
     ) -> dict[Track, Box]:
         if len(expected) == len(settled):
             return {}
@@ -65,10 +68,12 @@ class Locator:
             if not track.is_seen:  # any further off, it would settle on a look-alike
                 widest = self._prior.unseen_search * track.extent
                 sd_x, sd_y = min(sd_x, widest), min(sd_y, widest)
-            priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
+            is_recognised = track.is_recognised(frame.time_s)
+            priors[index] = sd_x + slack, sd_y + slack, is_recognised
             doubtful = track.state is not State.ALONE or touching[index]
-            doubtful &= not track.recognised_s == track.searched_s > frame.time_s - _FRESH_S
-            seen = self._appearance.locate(track, frame) if self._appearance and doubtful else None
+            # While the detector keeps finding it, the silhouette alone will do.
+            doubtful &= not (is_recognised and track.recognised_s == track.searched_s)
+            seen = appearance.locate(track, frame) if appearance and doubtful else None
             if seen:
                 gains = [sd**2 / (sd**2 + seen.sd[0] ** 2) for sd in (sd_x, sd_y)] * 2
                 edges = zip(track.box, seen.box, gains, strict=True)
