@@ -25,9 +25,10 @@ def colour_bins(bgr: Image) -> Ints:
 
 @kernel
 def _bins(ycrcb: Image) -> Ints:
-    bins = np.empty(ycrcb.shape[:2], np.intp)
-    for row in range(bins.shape[0]):
-        for column in range(bins.shape[1]):
+    rows, columns, _ = ycrcb.shape
+    bins = np.empty((rows, columns), np.intp)
+    for row in range(rows):
+        for column in range(columns):
             luma = ycrcb[row, column, 0] * _LUMA_LEVELS // 256
             red, blue = _CHROMA_LEVEL[ycrcb[row, column, 1]], _CHROMA_LEVEL[ycrcb[row, column, 2]]
             bins[row, column] = (luma * _CHROMA_LEVELS + red) * _CHROMA_LEVELS + blue

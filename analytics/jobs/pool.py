@@ -121,6 +121,7 @@ class LocalPool:
         for segment in iter(self._waiting.get, None):
             self._ask(child, *unsent, segment)
             unsent.clear()
+        child.kill()  # now, since giving its memory back takes a moment
 
     def _ask(self, child: Child, *requests: Request) -> None:
         """Pass on all that the child says, until it has done."""

@@ -29,7 +29,7 @@ def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Resul
 
 def subkernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """For what only kernels call. It becomes a part of them, which compiles and loads sooner."""
-    return cast(Callable[Parameters, Result], register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def load_cached_kernels() -> None:

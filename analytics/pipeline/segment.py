@@ -129,6 +129,7 @@ def track_segment(
                 on_progress(
                     max(frame.time_s, segment.start_s), partial(_preview, frame, live, survey)
                 )
+            del frame  # so that the decoder can use its buffer again
     pieces += [tracklet_of(track.steps, *sizes) for track in live]
     kept = [piece for piece in pieces if piece]
     archive.note_recurrence(kept)
