@@ -1,5 +1,6 @@
 """The neural detector: a YOLOX or Ultralytics model, run on a region of a picture."""
 
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -83,7 +84,7 @@ class Detector:
             raise InputError(
                 f"{model.name}: this is not an ONNX model that can be run. {_REMEDY}"
             ) from error
-        self._layout = layout
+        self._layout, self._spare = layout, threading.local()
 
     def detect(self, picture: Picture, region_px: Box, zoom: float, min_score: float) -> Detections:
         """What lies in `region_px`, seen with `zoom` network pixels for each source pixel.
@@ -113,10 +114,21 @@ class Detector:
         layout = self._layout
         padding = 0, size.height - height, 0, size.width - width
         padded = cv2.copyMakeBorder(bgr, *padding, cv2.BORDER_CONSTANT, value=[_PADDING_GREY] * 3)
-        batch = np.array([cv2.split(padded)[:: -1 if layout.wants_rgb else 1]], np.float32)
+        batch = self._batch(size)
+        for plane, into in zip(
+            cv2.split(padded)[:: -1 if layout.wants_rgb else 1], batch[0], strict=True
+        ):
+            into[:] = plane
         if layout.input_gain != 1:
             batch *= layout.input_gain
         return layout.decode(self._network.run(batch)[0][0], size, min_score)
+
+    def _batch(self, size: Size) -> Floats:
+        """In memory that is used again, since fresh pages cost a tenth as much as the network."""
+        count, spare = 3 * size.height * size.width, self._spare
+        if len(getattr(spare, "memory", ())) < count:
+            spare.memory = np.empty(count, np.float32)
+        return np.reshape(spare.memory[:count], (1, 3, size.height, size.width))
 
     def _trial(self, size: Size) -> list[Floats]:
         return self._network.run(np.ones((1, 3, size.height, size.width), np.float32))

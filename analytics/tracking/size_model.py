@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from analytics.model.box import Box
+from analytics.tracking.boxes import area
 
 BANDS = 6
 ROUND_ASPECT = 0.68
@@ -39,11 +40,11 @@ class SizeModel(NamedTuple):
         return Box(x - half, box[3] - height, x + half, box[3])
 
     def is_far(self, box: Box) -> bool:
-        return self.height_at((box[0] + box[2]) / 2, box[3]) ** 2 * self.aspect <= _FAR_PX
+        return area(self.usual(box)) <= _FAR_PX
 
     def is_speck(self, box: Box) -> bool:
         """Whether it is far off, and no larger than is usual there."""
-        return box.width * box.height < _FAR_PX and self.is_far(box)
+        return area(box) < _FAR_PX and self.is_far(box)
 
     def pixels(self, box: Box) -> float:
         """How much foreground the usual object has where `box` stands."""

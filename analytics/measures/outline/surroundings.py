@@ -56,7 +56,7 @@ def cut_surroundings(
         return None
     right, bottom = left + columns * step, top + rows * step
     now = frame.luma(left, top, right, bottom, step)
-    empty = reduced(empty_luma[top:bottom, left:right], step)
+    empty = np.ascontiguousarray(reduced(empty_luma[top:bottom, left:right], step))
     x, y = int(left * across), int(top * down)
     part = mask[y : int(bottom * down) + 1, x : int(right * across) + 1]
     to_part = (left * across - x, top * down - y, step * across, step * down)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from analytics.model.arrays import Bools, Floats, Ints, Records
 from analytics.model.box import Size, extents
 from analytics.model.movement import Movement, Warp
 from analytics.model.tracks import CLASSES, CUT, Flag, Samples, Source
-from analytics.tracking.boxes import centres, sizes
+from analytics.tracking.boxes import as_array, centres, sizes
 from analytics.tracking.observing import silhouette
 from analytics.tracking.observing.blobs import all_cut_edges
 from analytics.tracking.scale import Scale
@@ -151,9 +151,10 @@ def tracklet_of(steps: list[TrackPoint], picture: Size, working: Size) -> Trackl
     steps = [step for step in steps if step.source != Source.INTERPOLATED]
     if len(steps) < _LEAST_STEPS:
         return None
-    times, warps, boxes, flags, sources, features, scores = (
-        np.array([step[field] for step in steps]) for field in range(7)
-    )
+    columns = list(zip(*steps, strict=True))
+    times, flags, sources, features, scores = (np.array(columns[n]) for n in (0, 3, 4, 5, 6))
+    warps = np.fromiter(chain.from_iterable(columns[1]), complex).reshape(-1, 2)
+    boxes = as_array(columns[2])
     # Lines and zones are drawn on the reference view, so the camera's own movement is taken out.
     back = Movement(times, np.column_stack(Warp(*warps.T).inverse()))
     boxes_px = back.boxes(Scale.between(picture, working).all_to_source(boxes), times, picture)
