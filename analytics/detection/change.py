@@ -56,8 +56,6 @@ RELIT_LEAD = 0.2
 # removal copes while the mixture learns the new light.
 HOPELESS = 0.35
 PERIODS_TRIED = 4
-# A loss of this much agreement may be new shade.
-SHADE_LOSS = 0.03
 _MARGINS_PX = np.array([-2, -2, 2, 2])  # around a box
 # Objects have moved a little since the frame before the light changed.
 OCCUPIED_MARGIN = np.ones((9, 9), np.uint8)
@@ -104,7 +102,6 @@ class ChangeDetector:
         self._time_s, self._retried_s, self._seen_s = start_s, -math.inf, -math.inf
         self._learned_s = self._turn_checked_s = -math.inf
         self._best_match = 0.0  # since that check
-        self._unshaded = -math.inf, 1.0  # when there last proved to be no shade, and the agreement
         self._state: CoverageState = "analysed"
         # The latest frame and its mask, in the background's view and light.
         self._yuv = self._background.empty.copy()
@@ -234,16 +231,10 @@ class ChangeDetector:
         seen, expected = probes(steady), probes(empty)
         exposure, agreement = match_exposure(seen, expected, self._exposure)
         levelled = exposure.undo(steady)
-        if agreement < EVENLY_LIT and self._may_be_shaded(agreement):
-            evened = unshaded(levelled, empty)
-            self._unshaded = (self._time_s, agreement) if evened is levelled else (-math.inf, 1.0)
-            levelled, agreement = evened, agreement_of(probes(evened), expected)
+        if agreement < EVENLY_LIT:
+            levelled = unshaded(levelled, empty)
+            agreement = agreement_of(probes(levelled), expected)
         return _Fit(view, steady, levelled, exposure, agreement, switched_infrared(seen, expected))
-
-    def _may_be_shaded(self, agreement: float) -> bool:
-        """A crowd keeps agreement low for hours, and shade is dear to look for in every frame."""
-        checked_s, earlier = self._unshaded
-        return self._time_s - checked_s >= RETRY_S or agreement < earlier - SHADE_LOSS
 
     def _recover(self, yuv: Image, fit: _Fit) -> _Fit:
         """Explain a frame that does not fit by a knock or by other light, or else set the state."""

@@ -107,4 +107,7 @@ class History:
             BoxFilter(first.box, sd, (x, y), sd / elapsed_s), first.time_s, first.source
         )
         earlier.cells, earlier.state = track.cells, State.MERGED
+        for frame, boxes, _ in self._moments:
+            if track in boxes:
+                self._locator.learn(earlier, frame, boxes[track])
         return earlier

@@ -45,8 +45,10 @@ class Locator:
         return {track: fits.get(track, track.box) for track in tracks if track.is_seen}
 
     def locate_among(self, track: Track, others: dict[Track, Box], frame: WorkingFrame) -> None:
-        """Correct one track, by its silhouette, behind `others` that stay as they are."""
-        self._locate(others | {track: track.box}, set(others), frame, None)
+        """Correct one track, behind `others` that stay as they are."""
+        # A vehicle is rigid and keeps its course, so its silhouette is enough.
+        appearance = self._appearance if self._prior.alike else None
+        self._locate(others | {track: track.box}, set(others), frame, appearance)
 
     def _locate(
         self,
