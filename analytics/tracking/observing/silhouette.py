@@ -37,8 +37,7 @@ _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the m
 _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
 _CHANGED_LEVELS, _MOTION_LEVELS = 18, 12
 _WIDEST_SEARCH = 18  # cells
-# A wider search is for a vague prediction, and half the cells will do; a quarter, if far wider.
-_MANY_PLACES = 250
+_MANY_PLACES = 250  # a wider search is for a vague prediction, and every second cell will do
 _OWN_GRID = 0, 0  # as a reach
 _BEHIND, _IN_FRONT = 1, 2
 
@@ -210,9 +209,9 @@ def _scores(grid: Floats, own: Floats, stride: int, count: int) -> Floats:
     """The silhouette's mean scores at each offset into the flattened grid."""
     scores = np.zeros(count, f32)
     total = f32(1e-6)
-    skip, rows = 1 + (count > _MANY_PLACES), 1 + (count > 3 * _MANY_PLACES)
-    for row in range(0, ROWS, rows):
-        for column in range(row // rows % skip, COLUMNS, skip):
+    skip = 1 + (count > _MANY_PLACES)
+    for row in range(ROWS):
+        for column in range(row % skip, COLUMNS, skip):
             chance = own[CHANCE, row, column]
             if chance < 0.15:
                 continue
