@@ -33,7 +33,10 @@ from tests.postgres import running_server, server_programs
 from tests.ui import harness
 
 PLAYS, ZONE = 4, ZoneInfo("Europe/London")
-TOPICS = "Trend", "Conversion", "Footfall", "Heatmap", "Zones", "Queues", "Occupancy", "Every+track"
+TOPICS = (
+    "Trend", "Conversion", "Footfall", "Heatmap", "Zones", "Queues", "Occupancy", "Flow",
+    "Every+track", "Coverage+and+method", "Export",
+)  # fmt: skip
 
 
 def pages(day_count):

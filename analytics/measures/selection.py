@@ -10,12 +10,14 @@ import numpy as np
 
 from analytics.measures.arms import JunctionLayout
 from analytics.measures.periods import (
+    CLOCK_ZERO,
     HOUR_S,
     MINUTE_S,
     QUARTER_HOUR_S,
     Bins,
     ObservedTime,
     clock_edges,
+    clock_seconds,
 )
 from analytics.model.arrays import Bools, Floats, Ints
 from analytics.model.edits import Confirm, Relabel, tracks_of
@@ -240,8 +242,16 @@ class Selection:
 
     def local_times(self, time_s: Floats) -> Texts:
         """ISO times on the site's clock, to the second; empty without a start time."""
-        stamps = (self.study.local_time(moment_s) for moment_s in time_s.tolist())
-        return np.array([stamp.isoformat("T", "seconds") if stamp else "" for stamp in stamps], str)
+        if self.study.start_time is None:
+            return np.full(len(time_s), "")
+        clock_s = clock_seconds(self.study, time_s)
+        # The zone's offset is written once for each stretch of summer or winter time.
+        _, firsts, stretch = np.unique(np.round(clock_s - time_s, 3), True, True)
+        stamps = filter(None, map(self.study.local_time, time_s[firsts].tolist()))
+        zones = np.array([stamp.isoformat("T", "seconds")[19:] for stamp in stamps], str)
+        seconds = np.floor(clock_s.round(5)).astype("timedelta64[s]")
+        clocks = np.datetime_as_string(np.datetime64(CLOCK_ZERO, "s") + seconds).astype("U19")
+        return np.asarray(clocks + zones[stretch])
 
     def hours(self, time_s: Floats) -> tuple[Ints, Ints]:
         """The weekday (Monday is 0) and the hour on the site's clock."""

@@ -39,9 +39,11 @@ class Rows:
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[Any]]) -> Self:
         """From tuples in the order of `columns`, in which None stands for NaN."""
-        kinds = cls.columns().values()
-        values = zip(*rows, strict=True) if rows else [()] * len(kinds)
-        dtypes = (object if kind is bytes else kind for kind in kinds)
+        return cls.from_columns(zip(*rows, strict=True) if rows else [()] * len(fields(cls)))
+
+    @classmethod
+    def from_columns(cls, values: Iterable[Sequence[Any]]) -> Self:
+        dtypes = (object if kind is bytes else kind for kind in cls.columns().values())
         return cls(*(np.array(v, dtype) for v, dtype in zip(values, dtypes, strict=True)))
 
     @classmethod
@@ -63,7 +65,12 @@ class Rows:
         return len(getattr(self, fields(self)[0].name))
 
     def __getitem__(self, rows: slice | Bools | Ints) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+        columns = (getattr(self, field.name) for field in fields(self))
+        if isinstance(rows, slice):
+            return type(self)(*(column[rows] for column in columns))
+        # `take` copies text several times faster than indexing does.
+        numbers = np.arange(len(self))[rows]
+        return type(self)(*(column.take(numbers) for column in columns))
 
 
 def plain_values(values: NDArray[Any]) -> list[Any]:

@@ -29,7 +29,7 @@ R = TypeVar("R", bound=Rows)
 
 UNDER_WAY = ("queued", "running")
 _MARKED_S = 6 * 3600
-_ROWS_AT_ONCE = 200  # with more alive, Python's garbage collector takes longer than the reading
+_ROWS_AT_ONCE = 1000  # with more alive, Python's garbage collector takes longer than the reading
 
 
 class Reach(NamedTuple):
@@ -115,10 +115,12 @@ def _of_parts(table: Table, reach: Reach, names: Iterable[str]) -> Select[Any]:
 def read_events(connection: Connection, reach: Reach, kind: type[R]) -> tuple[Ints, R]:
     """The run of each row, and the rows: by run and by track."""
     found = connection.execute(_of_parts(schema.events[kind], reach, kind.columns()))
-    run_ids, pieces = [], []
+    run_ids: list[int] = []
+    pieces = []
     for some in found.partitions(_ROWS_AT_ONCE):
-        run_ids += [row[0] for row in some]
-        pieces.append(kind.from_rows([row[1:] for row in some]))
+        own_ids, *columns = zip(*some, strict=True)
+        run_ids += own_ids
+        pieces.append(kind.from_columns(columns))
     run_id, rows = np.array(run_ids, np.int64), kind.concatenate(pieces)
     order = np.lexsort((vars(rows)["track_id"], run_id))
     return run_id[order], rows[order]

@@ -67,11 +67,11 @@ def _service_rows(waits: Stays, services: Stays) -> Ints:
     for wait, track_id in enumerate(waits.track_id.tolist()):
         waits_of_track[track_id].append(wait)
     rows = np.full(len(waits), -1)
-    for row, (track_id, begin_s) in enumerate(
-        zip(services.track_id, services.enter_s, strict=True)
-    ):
-        joined = [wait for wait in waits_of_track[track_id] if waits.enter_s[wait] <= begin_s]
-        in_time = joined and begin_s - waits.exit_s[joined[-1]] <= MAX_WALK_TO_SERVICE_S
+    enters_s, exits_s = waits.enter_s.tolist(), waits.exit_s.tolist()
+    begun = zip(services.track_id.tolist(), services.enter_s.tolist(), strict=True)
+    for row, (track_id, begin_s) in enumerate(begun):
+        joined = [wait for wait in waits_of_track.get(track_id, ()) if enters_s[wait] <= begin_s]
+        in_time = joined and begin_s - exits_s[joined[-1]] <= MAX_WALK_TO_SERVICE_S
         if in_time and rows[joined[-1]] < 0:
             rows[joined[-1]] = row
     return rows

@@ -120,7 +120,8 @@ class Stitcher:
                 own["direction"] = np.where(is_forward, "forward", "backward")
         prefixes = np.array([self._floor.prefix(view) for view in self._floor.views])
         for name in own.keys() & _NAMES if any(prefixes) else ():
-            own[name] = np.where(own[name] == "", "", prefixes[windows.view] + own[name])
+            prefix = np.where(own[name] == "", -1, windows.view)
+            own[name] = np.append(prefixes, "").take(prefix) + own[name]
         return kind(**own), windows
 
     def _move(self, view: View, own: dict[str, Any], chosen: Bools) -> None:

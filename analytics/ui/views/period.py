@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import streamlit as st
 
-from analytics.api import Camera, Period, ReportOptions, Site, exports
+from analytics.api import Camera, InputError, Period, ReportOptions, Site, exports
 from analytics.api.cameras.exporting import scenery_of
 from analytics.api.cameras.period import LONGEST_DAYS
 from analytics.export.document import Illustration
@@ -19,6 +19,7 @@ from analytics.model.table import Figure
 from analytics.model.trust import Verdict
 from analytics.render.chart_data import FilteredStudy
 from analytics.ui import navigation, parts, shared
+from analytics.ui.components import load_charts_early
 from analytics.ui.filters import choose_filters
 from analytics.ui.routes.downloads import file_name
 from analytics.ui.study import REVISIONS, study_of, summary_of
@@ -64,16 +65,23 @@ def _quickest(period: Period) -> Period:
 
 
 def _show_figures(period: Period, options: ReportOptions) -> None:
-    (_show_totals if period.is_long else _show_summary)(period, options)
+    # Filled last, so that the browser draws the charts while these are worked out.
+    with (headlines_place := st.container(key="period-headlines")):
+        load_charts_early()
     topics = topics_for(study_of(_quickest(period)).scene, over_time=True)
     titles = [*topics, "Export"]
     for tab, title in zip(st.tabs(titles, key="topic", bind="query-params"), titles, strict=True):
         if tab.open:
             with tab:
-                if title in topics:
-                    _show_topic(period, topics[title], options)
-                else:
-                    _show_downloads(period, options)
+                try:
+                    if title in topics:
+                        _show_topic(period, topics[title], options)
+                    else:
+                        _show_downloads(period, options)
+                except InputError as error:
+                    parts.show_error(error)
+    with headlines_place:
+        (_show_totals if period.is_long else _show_summary)(period, options)
 
 
 def _show_summary(period: Period, options: ReportOptions) -> None:
