@@ -25,7 +25,7 @@ _NAMING_COLUMNS = ("line", "place", "zone", "way", "direction", "lane", "class")
 _NO_HOLE = ("analysed", "closed")
 _MOST_SERIES = 4  # beyond this, each line gets a chart of its own
 _MOST_RANKED = 25
-_CURVE_POINTS = 500
+_CURVE_POINTS = 400  # about one for each pixel across a chart
 _MOST_BARS = 100
 _CLEAR_COLOURS = 6  # of the series; the rest are grey and yellow
 

@@ -6,6 +6,7 @@ import sys
 import tomllib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from typing import Any
 
 import pyarrow as pa
@@ -26,6 +27,7 @@ from analytics.ui.routes import checks, downloads, scenes, uploads
 from analytics.ui.shell import show_app, show_failure
 
 HOSTS_VARIABLE = "GROUNDTRACE_HOSTS"
+_FOR_CAMERAS = "analytics.ui.views.period", "analytics.api.cameras.assembly"
 
 
 def serve(host: str = "127.0.0.1", port: int = 8501, db: str | None = None) -> None:
@@ -67,6 +69,9 @@ def _arguments(host: str) -> dict[str, Any]:
 async def _with_worker(_app: st.App) -> AsyncIterator[None]:
     with precompiling(shared.workspace()), shared.workspace().worker():
         pa.array([])  # its first array loads pandas, for which no page should have to wait
+        if shared.workspace().cameras():
+            for module in _FOR_CAMERAS:
+                import_module(module)
         _announce(st.get_option("server.address"), st.get_option("server.port"))
         yield
 
