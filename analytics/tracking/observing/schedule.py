@@ -4,7 +4,7 @@ from math import inf, prod, sqrt
 
 from analytics.model.box import Box, Size
 from analytics.model.settings import Kind
-from analytics.tracking.boxes import area, clipped, union
+from analytics.tracking.boxes import area, share_inside, union
 from analytics.tracking.observing.crops import Crop, cheapest_crops
 from analytics.tracking.size_model import SizeModel
 from analytics.tracking.track import State, Track
@@ -34,7 +34,8 @@ class Schedule:
         self._kind, self._picture, self._may_crop = kind, picture, may_crop
         self._zooms = [sqrt(px / max(prod(picture), _LEAST_PICTURE_PX)) for px in _SWEEP_PIXELS]
         self._swept_s = self._whole_s = self._searched_s = self._asked_s = -inf
-        self._visited: list[Box] = []  # one box around wherever a track has been
+        self._visited: Box | None = None  # around wherever a track has been
+        self._visited_by_small: Box | None = None
         self._is_fine = True  # the next sweep
 
     def crops(self, time_s: float, tracks: list[Track], sizes: SizeModel | None) -> list[Crop]:
@@ -43,8 +44,8 @@ class Schedule:
         if time_s - self._searched_s < _LEAST_GAP_S:
             return []
         surroundings = [self._surroundings(track, elapsed_s, sizes) for track in tracks]
-        if tracks:
-            self._visited = [union([*self._visited, *(box for box, _ in surroundings)])]
+        for track, (box, _) in zip(tracks, surroundings, strict=True):
+            self._note_visit(track, box, time_s)
         wanted = [
             self._crop(track, box, extent)
             for track, (box, extent) in zip(tracks, surroundings, strict=True)
@@ -52,7 +53,7 @@ class Schedule:
             and time_s - track.searched_s >= _interval_s(track, time_s)
         ]
         is_whole = not (tracks and self._may_crop) or time_s - self._whole_s >= _WHOLE_S
-        sweep = self._whole_sweep() if is_whole else self._trimmed_sweep(wanted, sizes)
+        sweep = self._whole_sweep() if is_whole else self._trimmed_sweep(wanted)
         if time_s - self._swept_s < self._sweep_interval_s(tracks):
             if not (crops := cheapest_crops(wanted, self._picture)):
                 return []
@@ -68,17 +69,19 @@ class Schedule:
     def _whole_sweep(self) -> list[Crop]:
         return [Crop(Box(0, 0, *self._picture), self._zooms[self._is_fine])]
 
-    def _trimmed_sweep(self, wanted: list[Crop], sizes: SizeModel | None) -> list[Crop]:
-        """Without the sky and the walls. On a road, the finer scale is only for the far part."""
-        box, near = clipped(self._visited[0], self._picture), []
+    def _note_visit(self, track: Track, box: Box, time_s: float) -> None:
+        self._visited = union([self._visited or box, box])
         # People are no plainer for being near, since counters hide them.
-        if self._is_fine and self._kind == "traffic" and sizes and sizes.per_row > 0:
-            height = _AMPLE_EXTENT_PX / self._zooms[0] / sqrt(sizes.aspect)
-            aside = min(sizes.per_column * box.left, sizes.per_column * box.right)
-            row = max((height - sizes.offset_px - aside) / sizes.per_row, box.top + box.height / 3)
-            box = box._replace(bottom=min(row, box.bottom))
-            near = [crop for crop in wanted if crop.box.scaled(0.5).bottom > box.bottom]
-        return cheapest_crops([Crop(box, self._zooms[self._is_fine]), *near], self._picture)
+        is_small = track.is_recognised(time_s) and track.extent * self._zooms[0] < _AMPLE_EXTENT_PX
+        if is_small or self._kind == "retail":
+            self._visited_by_small = union([self._visited_by_small or box, box])
+
+    def _trimmed_sweep(self, wanted: list[Crop]) -> list[Crop]:
+        """Without the sky and the walls. The finer scale is only for where objects are small."""
+        box = (self._is_fine and self._visited_by_small) or self._visited
+        assert box
+        others = [crop for crop in wanted if share_inside(crop.box, box) < 0.99]
+        return cheapest_crops([Crop(box, self._zooms[self._is_fine]), *others], self._picture)
 
     def _sweep_interval_s(self, tracks: list[Track]) -> float:
         found = (t for t in tracks if t.born_s == self._swept_s <= t.recognised_s)
