@@ -22,13 +22,14 @@ def box_means(values: Floats, size: Size) -> Floats:
 
 def band_means(images: Floats, size: Size) -> Floats:
     """For each band, the mean of its own image under it, at each placement of the whole box."""
-    return _band_means(images, size.width, size.height // BANDS)
+    return _band_means(images, *size)
 
 
 @kernel
-def _band_means(images: Floats, width: int, height: int) -> Floats:
+def _band_means(images: Floats, width: int, box_height: int) -> Floats:
     bands, rows, columns = images.shape
-    means = np.empty((bands, rows - bands * height + 1, columns - width + 1), np.float32)
+    height = box_height // bands
+    means = np.empty((bands, rows - box_height + 1, columns - width + 1), np.float32)
     sums, share = np.empty(columns), 1 / (width * height)
     for band in range(bands):
         sums[:] = 0  # of each column, under the band

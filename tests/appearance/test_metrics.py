@@ -1,11 +1,22 @@
 import numpy as np
 import pytest
 
+from analytics.appearance.bands import band_means
 from analytics.appearance.colours import BIN_COUNT, colour_bins
 from analytics.appearance.gradients import gradient_cells
 from analytics.appearance.histogram import compare_histograms, kernel_histogram
 from analytics.appearance.peaks import peak_offset
 from analytics.appearance.template import match_template
+from analytics.model.box import Size
+
+
+@pytest.mark.parametrize("height", [6, 7, 8])
+def test_band_means_equal_their_definition(height):
+    images = np.random.default_rng(height).random((3, 14, 11), np.float32)
+    placements = np.lib.stride_tricks.sliding_window_view(images, (height, 4), axis=(1, 2))
+    expected = [placements[band, :, :, 2 * band : 2 * band + 2].mean((2, 3)) for band in range(3)]
+
+    assert band_means(images, Size(4, height)) == pytest.approx(np.array(expected), abs=1e-5)
 
 
 @pytest.mark.parametrize(("metric", "power"), [("sad", 1), ("ssd", 2)])

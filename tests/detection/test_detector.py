@@ -4,6 +4,8 @@ import pytest
 
 from analytics.api.detectors import read_model
 from analytics.detection.detector import Detector, load_detector
+from analytics.detection.detector_graph import edited
+from analytics.detection.detector_runtime import Network
 from analytics.model.box import Box
 from analytics.model.errors import InputError
 from analytics.model.settings import AnalysisSettings
@@ -144,6 +146,17 @@ def test_yolox_nano_finds_a_drawn_person_wherever_the_region_lies():
         found = detector.detect(picture, region, zoom, 0.3)
         assert names(found) == ["person"]
         assert found.box_px[0] == pytest.approx([368, 97, 432, 286], abs=12)
+
+
+def test_yolox_nano_gives_the_same_figures_with_its_graph_edited():
+    content = need_yolox().read_bytes()
+    batch = cv2.resize(drawn_person(), (416, 416)).transpose(2, 0, 1)[None].astype(np.float32)
+    lean, declared, class_count = edited(content)
+    (before,), (after,) = (Network(each, 1).run(batch) for each in (content, lean))
+
+    assert (declared, class_count) == ([1, 3, 416, 416], 8)
+    assert b"Slice" in content and b"Slice" not in lean
+    assert after == pytest.approx(before[..., :13], abs=1e-3)
 
 
 def drawn_person():

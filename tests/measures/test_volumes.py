@@ -53,6 +53,14 @@ def test_the_repeated_hour_in_autumn_has_its_own_bin():
     ]
 
 
+@pytest.mark.parametrize("zone", [None, BERLIN, ZoneInfo("Australia/Lord_Howe")])
+def test_every_crossing_has_the_time_that_the_clock_showed(zone):
+    times_s = np.sort(np.random.default_rng(0).uniform(0, 30 * 86_400, 400))
+    study = counted(times_s, 30 * 86_400, datetime(2024, 10, 1, 7, 0, 0, 600_000, tzinfo=zone))
+    shown = [study.local_time(time_s).isoformat("T", "seconds") for time_s in times_s]
+    assert report("crossings", study, "local_time") == shown
+
+
 def test_a_day_in_spring_has_23_hours_and_is_complete():
     study = counted([], 47 * 3600, datetime(2024, 3, 31, tzinfo=BERLIN))
     days = forward(study, "end_s", "partial", bin_minutes=1440)

@@ -29,6 +29,25 @@ def mask_of(*boxes):
     return mask
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_blobs_count_and_keep_the_same_pixels_as_plain_slices(seed):
+    random = np.random.default_rng(seed)
+
+    def scattered(count):
+        corners = random.integers(0, (440, 230), (count, 2))
+        return np.hstack([corners, corners + random.integers(5, 90, (count, 2))])
+
+    blobs, boxes = find_blobs(mask_of(*scattered(25))), scattered(8)
+    inside, outside = blobs.pixels_inside(boxes.astype(float)), ~mask_of(*boxes)
+    for blob in range(len(blobs)):
+        own = blobs.labels == blob + 1
+        assert inside[:, blob].tolist() == [own[t:b, x:r].sum() for x, t, r, b in boxes]
+        left, top, right, bottom = blobs.boxes[blob].astype(int)
+        assert (left, top, right - left, bottom - top) == cv2.boundingRect(own.view(np.uint8))
+        rest = blobs.mask_outside(blob, boxes.astype(float), 0.0)
+        assert np.array_equal(rest, (own * outside)[top:bottom, left:right])
+
+
 def figure(x, bottom, height):
     top = bottom - height
     head = (x - 0.06 * height, top, x + 0.06 * height, top + 0.16 * height)

@@ -40,7 +40,7 @@ class Schedule:
 
     def crops(self, time_s: float, tracks: list[Track], sizes: SizeModel | None) -> list[Crop]:
         """For the frame at `time_s`. The `tracks` are as they were in the frame before."""
-        elapsed_s, self._asked_s = time_s - self._asked_s, time_s
+        elapsed_s, self._asked_s = min(time_s - self._asked_s, _EMPTY_SWEEP_S), time_s
         if time_s - self._searched_s < _LEAST_GAP_S:
             return []
         surroundings = [self._surroundings(track, elapsed_s, sizes) for track in tracks]

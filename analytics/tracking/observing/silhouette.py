@@ -37,7 +37,7 @@ _EVIDENCE = 30.0  # the log-likelihood of a perfect match, weighed against the m
 _DEEPEST_SHADE, _SHADE_TINT = 0.35, 12.0
 _CHANGED_LEVELS, _MOTION_LEVELS = 18, 12
 _WIDEST_SEARCH = 18  # cells
-_MANY_PLACES = 250  # a wider search is for a vague prediction, and every second cell will do
+_MANY_PLACES = 600  # a wider search is for a vague prediction, and every second cell will do
 _OWN_GRID = 0, 0  # as a reach
 _BEHIND, _IN_FRONT = 1, 2
 
