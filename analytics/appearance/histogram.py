@@ -120,7 +120,7 @@ class HistogramTracker:
             similarity = self._similarity(_histogram(window, bins, offset))
             return similarity * (1 - _EDGE_COST * distance**2)
 
-        means = band_means(self._model.band_weights.take(bins, axis=1), self._size).sum(axis=0)
+        means = band_means(self._model.band_weights.take(bins, axis=1), self._size).mean(axis=0)
         likeliest = peak_offset(means * nearness(means.shape, _EDGE_COST))
         nearest = summit((0, 0))
         if math.dist(nearest, likeliest) < _SAME_SUMMIT:
@@ -149,7 +149,7 @@ class HistogramTracker:
 def _observe(view: Window) -> Floats:
     """(bands + 2, bins): the kernel histogram, then the box's and the ring's plain ones."""
     bins = colour_bins(view.bgr)
-    return np.array([*_histogram(view, bins, (0, 0)), *object_and_ring(view, bins)], np.float32)
+    return np.array([*_histogram(view, bins, (0, 0)), *object_and_ring(view, bins)])
 
 
 def _histogram(window: Window, bins: Ints, offset: Point) -> Floats:
@@ -178,17 +178,17 @@ def _under_kernel(row: int, x: float, y: float, width: int, height: int) -> tupl
 @kernel
 def kernel_histogram(bins: Ints, x: float, y: float, width: int, height: int) -> Floats:
     """(bands, bins) summing to 1, in which a pixel at normalised distance r weighs 1 − r²."""
-    histogram = np.zeros(BANDS * BIN_COUNT, np.float32)
+    histogram = np.zeros(BANDS * BIN_COUNT)
     total = 1e-12
     for row in range(max(int(y - height / 2), 0), min(int(y + height / 2) + 1, bins.shape[0])):
         band, first, last = _under_kernel(row, x, y, width, height)
         peak = 1 - ((row - y) * 2 / height) ** 2
         for column in range(first, min(last, bins.shape[1])):
             weight = max(peak - ((column - x) * 2 / width) ** 2, 0.0)
-            histogram[np.uint64(band * BIN_COUNT + bins[row, column])] += np.float32(weight)
+            histogram[np.uint64(band * BIN_COUNT + bins[row, column])] += weight
             total += weight
     for at in range(len(histogram)):
-        histogram[at] *= np.float32(1 / total)
+        histogram[at] /= total
     return histogram.reshape(BANDS, BIN_COUNT)
 
 
@@ -203,7 +203,7 @@ def mean_shift(bins: Ints, roots: Floats, x: float, y: float, width: int, height
             band, first, last = _under_kernel(row, x, y, width, height)
             for column in range(first, min(last, columns)):
                 colour = np.uint64(bins[row, column])
-                weight = roots[band, colour] / np.sqrt(candidate[band, colour] + np.float32(1e-12))
+                weight = roots[band, colour] / np.sqrt(candidate[band, colour] + 1e-12)
                 total += weight
                 step_x += weight * (column - x)
                 step_y += weight * (row - y)

@@ -1,7 +1,5 @@
 """Finding a roll or a zoom, from where the empty scene's corners have gone."""
 
-from functools import lru_cache
-
 import cv2
 import numpy as np
 
@@ -67,21 +65,13 @@ def settled(warp: Warp, size: Size) -> Warp:
 
 
 def warped(plane: Image, warp: Warp, beneath: Image, *, exact: bool = False) -> Image:
-    """`plane` moved, over `beneath`; with no new values if `exact`."""
+    """`plane` moved over a copy of `beneath`; with no new values if `exact`."""
     if warp == STILL:
         return plane
     size, flags = Size(*plane.shape[::-1]), cv2.INTER_NEAREST if exact else cv2.INTER_LINEAR
-    # Several times quicker than OpenCV's transparent border.
-    moved = cv2.warpAffine(plane, warp.matrix(size), size, None, flags, cv2.BORDER_REPLICATE)
-    return cv2.copyTo(beneath, _uncovered(warp, size), moved)
-
-
-@lru_cache(maxsize=4)
-def _uncovered(warp: Warp, size: Size) -> Image:
-    """255 where the picture no longer is, once it has been moved."""
-    corners_px = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * np.subtract(size, 1.0)
-    outline_px = warp.points(corners_px, size).round().astype(np.int32)
-    return cv2.fillConvexPoly(np.full(size[::-1], 255, np.uint8), outline_px, (0,))
+    return cv2.warpAffine(
+        plane, warp.matrix(size), size, beneath.copy(), flags, cv2.BORDER_TRANSPARENT
+    )
 
 
 def steadied(yuv: Image, warp: Warp, empty: Image) -> Image:

@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from analytics.detection.mixture import CHROMA_WEIGHT
-from analytics.model.arrays import Floats, Image
-from analytics.model.kernel import kernel, subkernel
+from analytics.model.arrays import Bools, Floats, Image
 
 PROBES_ACROSS = 36
 # A probe agrees with the empty scene within these grey levels, plus this share of its brightness.
@@ -44,26 +43,16 @@ class Exposure:
         """`yuv` (3, h, w) as it would look in the empty scene's light."""
         if abs(self.gain - 1) < 0.01 and max(abs(self.blue), abs(self.red)) < 0.7:
             return yuv  # a grey level or two, which the mixture absorbs
+        levels = self._undone(np.arange(256, dtype=np.float32)[None].repeat(3, axis=0))
         undone = np.empty_like(yuv)
-        tables = _tables(self.gain, self.blue, self.red)
-        for plane, table, into in zip(yuv, tables, undone, strict=True):
+        for plane, table, into in zip(yuv, levels.round().astype(np.uint8), undone, strict=True):
             cv2.LUT(plane, table, into)
         return undone
 
-
-@subkernel
-def _undone(level: float, plane: int, gain: float, blue: float, red: float) -> float:
-    zero, cast = (0.0, 128.0, 128.0)[plane], (0.0, blue, red)[plane]
-    return min(max((level - zero - cast) / gain + zero, 0.0), 255.0)
-
-
-@kernel
-def _tables(gain: float, blue: float, red: float) -> Image:
-    tables = np.empty((3, 256), np.uint8)
-    for plane in range(3):
-        for level in range(256):
-            tables[plane, level] = round(_undone(level, plane, gain, blue, red))
-    return tables
+    def _undone(self, colours: Floats) -> Floats:
+        zero = np.array([[0], [128], [128]], np.float32)
+        cast = np.array([[0], [self.blue], [self.red]], np.float32)
+        return np.clip((colours - zero - cast) / self.gain + zero, 0, 255)
 
 
 def switched_infrared(seen: Floats, empty: Floats) -> bool:
@@ -115,40 +104,24 @@ def match_exposure(seen: Floats, empty: Floats, last: Exposure) -> tuple[Exposur
 
 def agreement_of(seen: Floats, empty: Floats) -> float:
     """The share of the probes that have the empty scene's colour."""
-    return _compare(seen, empty, 1.0, 0.0, 0.0)[0]
+    return float(_agreeing(seen, empty).mean())
+
+
+def _agreeing(seen: Floats, empty: Floats) -> Bools:
+    error = np.abs(seen - empty)
+    apart = np.maximum(error[0], CHROMA_WEIGHT * np.maximum(error[1], error[2]))
+    return np.asarray(apart < AGREE_LEVELS + AGREE_SHARE * empty[0])
 
 
 def _refine(seen: Floats, empty: Floats, guess: Exposure) -> tuple[Exposure, float]:
-    agreement, usable, means = _compare(seen, empty, guess.gain, guess.blue, guess.red)
-    if usable < QUORUM:
+    agrees = _agreeing(guess._undone(seen), empty)
+    usable = (agrees & (np.maximum(seen[0], empty[0]) < CLIPPED)).astype(np.float32)
+    count, agreement = float(usable.sum()), np.count_nonzero(agrees) / len(agrees)
+    if count < QUORUM * len(usable):
         return guess, agreement
-    (y, cb, cr), (y0, cb0, cr0) = means.tolist()
+    (y, cb, cr), (y0, cb0, cr0) = (
+        (seen @ usable / count).tolist(),
+        (empty @ usable / count).tolist(),
+    )
     gain = (y + 1) / (y0 + 1)
     return Exposure(gain, cb - 128 - gain * (cb0 - 128), cr - 128 - gain * (cr0 - 128)), agreement
-
-
-@kernel
-def _compare(
-    seen: Floats, empty: Floats, gain: float, blue: float, red: float
-) -> tuple[float, float, Floats]:
-    """The share of probes that agree under an exposure, and of those that are not clipped either.
-
-    Then the latter's mean colours, as seen and in the empty scene.
-    """
-    count, agreeing, usable, means = seen.shape[1], 0, 0, np.zeros((2, 3))
-    for probe in range(count):
-        apart = 0.0
-        for plane in range(3):
-            error = abs(_undone(seen[plane, probe], plane, gain, blue, red) - empty[plane, probe])
-            apart = max(apart, CHROMA_WEIGHT * error if plane else error)
-        if apart < AGREE_LEVELS + AGREE_SHARE * empty[0, probe]:
-            agreeing += 1
-            if max(seen[0, probe], empty[0, probe]) < CLIPPED:
-                usable += 1
-                for plane in range(3):
-                    means[0, plane] += seen[plane, probe]
-                    means[1, plane] += empty[plane, probe]
-    for plane in range(3):
-        means[0, plane] /= usable
-        means[1, plane] /= usable
-    return agreeing / count, usable / count, means

@@ -28,8 +28,8 @@ class _Model:
 
 
 class AppearanceSource:
-    def __init__(self, name: TrackerName) -> None:
-        self._name = name
+    def __init__(self, name: TrackerName, *, may_pause: bool) -> None:
+        self._name, self._longest_pause = name, _LONGEST_PAUSE if may_pause else 0
         self._models: WeakKeyDictionary[Track, _Model] = WeakKeyDictionary()
 
     def learn(self, track: Track, frame: WorkingFrame, box: Box) -> None:
@@ -64,7 +64,7 @@ class AppearanceSource:
             frame, expected_px=track.box, radius_px=radius_px, rescale=False
         )
         if found is None or found.score < CONFIDENT_SCORE:
-            model.pause, model.misses = min(model.misses, _LONGEST_PAUSE), model.misses + 1
+            model.pause, model.misses = min(model.misses, self._longest_pause), model.misses + 1
             return None
         model.misses = 0
         return sighting(found.box_px, _SURE_SD / found.score**2, found.source, found.score)

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.model.arrays import Floats
 from analytics.model.box import Box
-from analytics.model.settings import TrackerChoice
+from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Source
 from analytics.tracking.boxes import as_array, overlap
 from analytics.tracking.observation import Observation, sighting
@@ -27,9 +27,13 @@ _SURE_SCORE = 0.7
 class Locator:
     """Under `auto` and `template`, a silhouette is a colour template as well as a shape."""
 
-    def __init__(self, tracker: TrackerChoice, prior: Prior) -> None:
-        self._prior = prior
-        self._appearance = None if tracker == "none" else AppearanceSource(tracker)
+    def __init__(self, settings: AnalysisSettings, prior: Prior) -> None:
+        self._prior, tracker = prior, settings.tracker
+        # A vehicle keeps its shape and its course, and the detector soon finds it again.
+        self._is_sparing = settings.detector is not None and not prior.alike
+        self._appearance = (
+            None if tracker == "none" else AppearanceSource(tracker, may_pause=self._is_sparing)
+        )
         self.coloured = tracker in ("auto", "template")
 
     def learn(self, track: Track, frame: WorkingFrame, box: Box) -> None:
@@ -46,8 +50,7 @@ class Locator:
 
     def locate_among(self, track: Track, others: dict[Track, Box], frame: WorkingFrame) -> None:
         """Correct one track, behind `others` that stay as they are."""
-        # A vehicle is rigid and keeps its course, so its silhouette is enough.
-        appearance = self._appearance if self._prior.alike else None
+        appearance = None if self._is_sparing else self._appearance
         self._locate(others | {track: track.box}, set(others), frame, appearance)
 
     def _locate(

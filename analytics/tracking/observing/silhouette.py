@@ -71,7 +71,7 @@ def _likeness(seen: _Colour, own: _Colour) -> float:
 @subkernel
 def _cell_likeness(yuv: Image, y: int, x: int, own: Floats, row: int, column: int) -> float:
     return _likeness(
-        (f32(yuv[0, y, x]), f32(yuv[1, y, x]), f32(yuv[2, y, x])),
+        (float(yuv[0, y, x]), float(yuv[1, y, x]), float(yuv[2, y, x])),
         (own[0, row, column], own[1, row, column], own[2, row, column]),
     )
 
@@ -183,7 +183,7 @@ def _claims(
     grid: Floats, cells: Floats, boxes: Floats, index: int, reach: tuple[int, int], coloured: bool
 ) -> Floats:
     """How well the best of its neighbours explains each colour around an object."""
-    claims = np.zeros(grid.shape[1:], f32)
+    claims = np.zeros(grid.shape[1:])
     for other in _neighbours(boxes, index, reach):
         rows, columns = _neighbour_under(boxes, index, reach, other)
         for row in range(len(rows)):
@@ -191,15 +191,13 @@ def _claims(
                 if columns[column] < 0:
                     continue
                 r, c = np.uint32(rows[row]), np.uint32(columns[column])
-                like = _likeness(
-                    (grid[0, row, column], grid[1, row, column], grid[2, row, column]),
-                    (cells[other, 0, r, c], cells[other, 1, r, c], cells[other, 2, r, c]),
-                )
-                lead = f32(_OWNER_LEAD) + f32(1 - _ANY_FOREGROUND) * (
-                    like if coloured else f32(0.7)
-                )
-                # Beside the neighbour's body, it may still be their arm or leg.
-                claim = f32(_ANY_FOREGROUND) + lead * f32(cells[other, CHANCE, r, c] > _SOLID)
+                claim = _ANY_FOREGROUND  # it may be the neighbour's arm or leg
+                if cells[other, CHANCE, r, c] > _SOLID:
+                    y, cb, cr = grid[0, row, column], grid[1, row, column], grid[2, row, column]
+                    own = cells[other, 0, r, c], cells[other, 1, r, c], cells[other, 2, r, c]
+                    seen = np.float64(y), np.float64(cb), np.float64(cr)
+                    like = _likeness(seen, own) if coloured else 0.7
+                    claim += _OWNER_LEAD + (1 - _ANY_FOREGROUND) * like
                 claims[row, column] = max(claims[row, column], claim)
     return claims
 
@@ -342,7 +340,7 @@ def learn(
     (ROWS, COLUMNS) rather than on the mask.
     """
     for index in range(len(boxes)):
-        rate, usual = f32(rates[index, 0]), f32(rates[index, 1])
+        rate, usual = rates[index, 0], rates[index, 1]
         if rate == 0:
             continue
         own, cover = cells[index], _cover(cells, boxes, index)
@@ -352,12 +350,11 @@ def learn(
                 y, x = ys[row], xs[column]
                 if y < 0 or x < 0 or (rate < 1 and cover[row, column] == _IN_FRONT):
                     continue
-                filled = f32(mask[y, x] == FOREGROUND)
-                seen = rate * (usual * shape[row, column] + (f32(1) - usual) * filled)
-                own[CHANCE, row, column] = chance = (f32(1) - rate) * own[
+                seen = usual * shape[row, column] + (1 - usual) * (mask[y, x] == FOREGROUND)
+                own[CHANCE, row, column] = chance = (1 - rate) * own[
                     CHANCE, row, column
-                ] + seen
-                weight = seen / (chance + f32(1e-6))
+                ] + rate * seen
+                weight = rate * seen / (chance + 1e-6)
                 for plane in range(3):
                     own[plane, row, column] += weight * (yuv[plane, y, x] - own[plane, row, column])
 
