@@ -68,7 +68,7 @@ class LocalPool:
             with compiler_loading():
                 return run_survey(recording, settings)
         self._in_thread(partial(self._ask, self._early, (recording, settings)))
-        load_stage_one()
+        load_stage_one(is_idle=self._inbox.empty)
         return self._await(Surveyed, lambda _: None)
 
     def run(self, work: Work, listen: Listener) -> None:
@@ -143,7 +143,7 @@ def main() -> None:
     """A child. If its parent dies, it ends at its next report, which nobody is there to read."""
     requests, answers = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not land among the answers
-    load_stage_one()
+    load_stage_one(is_idle=lambda: True)
 
     def tell(answer: Answer) -> None:
         answers.write(pickle.dumps(answer))

@@ -2,7 +2,7 @@
 
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -11,12 +11,13 @@ _BLAS = "scipy.linalg.cython_blas"
 _STAGE_ONE = "analytics.pipeline.segment"
 
 
-def load_stage_one() -> None:
+def load_stage_one(is_idle: Callable[[], bool] = lambda: False) -> None:
+    """Kernels are loaded too, for as long as the caller `is_idle`."""
     importlib.import_module(_STAGE_ONE)
-    _load_compiler()
+    _load_compiler(is_idle)
 
 
-def _load_compiler() -> None:
+def _load_compiler(is_idle: Callable[[], bool]) -> None:
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import cpu_target
 
@@ -30,7 +31,7 @@ def _load_compiler() -> None:
             finally:
                 del sys.modules[_BLAS]
         cpu_target.target_context.refresh()
-    load_cached_kernels()
+    load_cached_kernels(is_idle)
 
 
 @contextmanager
@@ -38,6 +39,6 @@ def compiler_loading() -> Iterator[None]:
     """For a block that begins by waiting for the decoder, which leaves the interpreter idle."""
     importlib.import_module(_STAGE_ONE)
     with ThreadPoolExecutor(1) as background:
-        loading = background.submit(_load_compiler)
+        loading = background.submit(_load_compiler, lambda: False)
         yield
         loading.result()

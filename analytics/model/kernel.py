@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
@@ -32,9 +33,9 @@ def subkernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Re
     return register_jitable(**_OPTIONS)(function)
 
 
-def load_cached_kernels() -> None:
-    """Do now, in idle time, what each kernel that has been imported would do when first called."""
-    for compiled in _cached:
+def load_cached_kernels(is_idle: Callable[[], bool]) -> None:
+    """While there is time, do what each imported kernel would do when it is first called."""
+    for compiled in takewhile(lambda _: is_idle(), _cached):
         with suppress(AttributeError, OSError):  # numba does not promise to list its cache
             for signature, *_ in compiled._cache._cache_file._load_index():
                 compiled.compile(signature)
