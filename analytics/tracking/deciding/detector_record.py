@@ -24,44 +24,43 @@ class DetectorRecord:
         self._alike = prior.alike
         self._picture = picture
         self._tally = np.zeros((2, *_CELLS))  # hits and looks
+        self._rates = self._hit_rates()
 
     def add(self, tracklets: list[Tracklet]) -> None:
         for tracklet in tracklets:
-            if tracklet.travel > _TRAVELLER:
+            if _was_sought(tracklet) and tracklet.travel > _TRAVELLER:
                 cells, scores = self._cells(tracklet), tracklet.evidence["score"]
                 np.add.at(self._tally[0], cells, scores > 0)
                 np.add.at(self._tally[1], cells, scores >= 0)
+        self._rates = self._hit_rates()
 
     def overrules(self, tracklet: Tracklet) -> bool:
         """Whether the detector has missed it far more often than it misses objects like it."""
-        expected = self._expected_hits(tracklet).sum()
+        expected = self._expected_hits(tracklet).sum() if _was_sought(tracklet) else 0.0
         hits = np.sum(tracklet.evidence["score"] > 0)
         return bool(expected > _LEAST_EXPECTED_HITS and hits < _FEWEST_OF_EXPECTED * expected)
 
     def trimmed(self, tracklet: Tracklet) -> Tracklet:
         """Without the ends at which the detector would not have missed it for so long."""
-        hits, expected = (
-            np.flatnonzero(tracklet.evidence["score"] > 0),
-            self._expected_hits(tracklet),
-        )
+        hits = np.flatnonzero(tracklet.evidence["score"] > 0)
         if not len(hits) or len(tracklet) < 2:
             return tracklet
         # One that is plainly alone needs no witness, so only its merged samples count against it.
-        doubt = expected * (tracklet.samples.flags & Flag.MERGED > 0)
+        doubt = self._expected_hits(tracklet) * (tracklet.samples.flags & Flag.MERGED > 0)
         doubt *= np.minimum(np.gradient(tracklet.samples.time_s) / _FRESH_LOOK_S, 1)
         first = hits[0] if doubt[: hits[0]].sum() > _LEAST_EXPECTED_HITS else 0
         last = hits[-1] if doubt[hits[-1] :].sum() > _LEAST_EXPECTED_HITS else len(tracklet)
         return tracklet[first : last + 1]
 
     def _expected_hits(self, tracklet: Tracklet) -> Floats:
-        rates = self._rates()[self._cells(tracklet)]
+        rates = self._rates[self._cells(tracklet)]
         # Someone half hidden by a counter is hard for it, and plain enough in the mask.
         plain = tracklet.is_clear & (tracklet.evidence["bulk"] > 0.6) & self._alike
         return np.asarray(
             rates * ((rates > _RELIABLE) & (tracklet.evidence["score"] >= 0) & ~plain)
         )
 
-    def _rates(self) -> Floats:
+    def _hit_rates(self) -> Floats:
         """Each cell's hit rate, drawn towards that of all places where it has few looks."""
         hits, looks = self._tally
         rate = hits.sum() / (looks.sum() + _PRIOR_LOOKS)
@@ -74,3 +73,7 @@ class DetectorRecord:
         places = tracklet.centre_px / self._picture * _CELLS[:2]
         cells = np.column_stack([places, np.log2(tracklet.extent_px)]).astype(int)
         return tuple(np.clip(cells, 0, np.subtract(_CELLS, 1)).T)
+
+
+def _was_sought(tracklet: Tracklet) -> bool:
+    return not np.isnan(tracklet.evidence["score"]).all()
