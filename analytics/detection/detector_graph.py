@@ -12,7 +12,6 @@ from analytics.model.arrays import Floats
 
 _WANTED_CLASS_COUNT = max(COCO_INDEX.values()) + 1
 _FLOAT32 = 1  # in the format's list of types
-_FOCUS = ["Slice"] * 8 + ["Concat", "Conv"]
 
 
 class Edited(NamedTuple):
@@ -32,10 +31,7 @@ def edited(content: bytes) -> Edited:
     declared = [max(side.dim_value, 0) for side in picture.type.tensor_type.shape.dim]
     _open_size(graph, picture)
     # An old export also lists its weights as inputs, which fixes their shapes.
-    is_editable = len(graph.input) == 1
-    if is_editable:
-        _fold_focus(graph, tensors, picture.name)
-    is_pruned = is_editable and _prune_classes(graph, tensors)
+    is_pruned = len(graph.input) == 1 and _prune_classes(graph, tensors)
     class_count = _WANTED_CLASS_COUNT if is_pruned else COCO_CLASS_COUNT
     return Edited(model.SerializeToString(), declared, class_count)
 
@@ -46,29 +42,6 @@ def _open_size(graph: Any, picture: Any) -> None:
     del graph.value_info[:]  # shapes that were inferred from the declared size
     for output in graph.output:
         output.type.tensor_type.ClearField("shape")
-
-
-def _fold_focus(graph: Any, tensors: dict[str, Any], picture: str) -> None:
-    """YOLOX stacks the four pixels of each square as channels, and then convolves them.
-
-    A convolution of twice the size and stride does the same, without shuffling the picture.
-    """
-    nodes = graph.node[: len(_FOCUS)]
-    if [node.op_type for node in nodes] != _FOCUS or nodes[0].input[0] != picture:
-        return
-    convolution = nodes[-1]
-    tensor = tensors[convolution.input[1]]
-    shape = {each.name: each.ints for each in convolution.attribute}
-    sides = [shape.get(name, []) for name in ("kernel_shape", "pads", "strides")]
-    if not _is_plain(tensor) or tensor.dims[1:] != [12, 3, 3] or not all(sides):
-        return
-    # Its channels are by column, then by row, then by colour.
-    weights = _values(tensor).reshape(-1, 2, 2, 3, 3, 3).transpose(0, 3, 4, 2, 5, 1)
-    _store(tensor, weights.reshape(-1, 3, 6, 6))
-    for lengths in sides:
-        lengths[:] = [2 * length for length in lengths]
-    convolution.input[0] = picture
-    del graph.node[: len(_FOCUS) - 1]
 
 
 def _prune_classes(graph: Any, tensors: dict[str, Any]) -> bool:

@@ -28,7 +28,7 @@ class Tracker:
         self, settings: AnalysisSettings, sizes: SizeLearner, scene: ChangeDetector
     ) -> None:
         self._prior, self._learner, self._scene = PRIORS[settings.kind], sizes, scene
-        self._locator = Locator(settings, self._prior)
+        self._locator = Locator(settings.tracker, self._prior)
         self._history = History(self._prior, self._locator)
         self._feedback = Feedback(scene, self._prior)
         self._sizes = sizes.model()

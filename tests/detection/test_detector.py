@@ -155,7 +155,6 @@ def test_yolox_nano_gives_the_same_figures_with_its_graph_edited():
     (before,), (after,) = (Network(each, 1).run(batch) for each in (content, lean))
 
     assert (declared, class_count) == ([1, 3, 416, 416], 8)
-    assert b"Slice" in content and b"Slice" not in lean
     assert after == pytest.approx(before[..., :13], abs=1e-3)
 
 

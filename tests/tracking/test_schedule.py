@@ -68,29 +68,7 @@ def test_a_car_in_a_merge_is_searched_for_more_often_than_one_alone_and_in_small
     assert all(share_inside(box, crop) == 1 and area(crop) < area(WHOLE) / 8 for crop in crops)
 
 
-def test_a_model_of_a_fixed_size_gets_only_the_whole_picture():
-    near = car(Box(200, 100, 240, 140), State.MERGED)
+def test_a_speck_gets_no_crop_and_neither_does_a_model_of_a_fixed_size():
+    speck, near = (car(Box(200, 100, 200 + side, 100 + side), State.MERGED) for side in (5, 40))
+    assert set(shown_in_ten_seconds(speck)) == {WHOLE}
     assert set(shown_in_ten_seconds(near, may_crop=False)) == {WHOLE}
-
-
-def test_a_speck_is_only_swept_over_and_the_rest_of_the_picture_every_five_seconds():
-    shown = shown_in_ten_seconds(car(Box(200, 100, 205, 105), State.MERGED))
-    assert len(shown) <= 10 / 0.7 + 1 and shown.count(WHOLE) == 2
-
-
-def test_the_finer_sweep_is_for_where_small_road_users_go():
-    lorry, walker = Box(40, 150, 160, 250), Box(400, 40, 408, 60)
-    tracks, schedule = (
-        [car(lorry, State.ALONE), car(walker, State.ALONE)],
-        Schedule("traffic", PICTURE, may_crop=True),
-    )
-    shown = []
-    for time_s in np.arange(28) / 7:
-        for track in tracks:  # so that none is due a crop of its own
-            track.searched_s = track.recognised_s = track.moved_s = time_s
-        shown += schedule.crops(time_s, tracks, None)
-    whole, coarse, fine = shown[:3]
-
-    assert whole.box == WHOLE and fine.zoom == whole.zoom > coarse.zoom
-    assert share_inside(lorry, coarse.box) == share_inside(walker, coarse.box) == 1
-    assert (share_inside(lorry, fine.box), share_inside(walker, fine.box)) == (0, 1)

@@ -15,7 +15,6 @@ from analytics.tracking.working_frame import WorkingFrame
 _SMALLEST_EXTENT_PX = 10  # a smaller object has too few pixels for an appearance model
 _SURE_SD = 0.045  # of the extent, at a score of 1
 _VIEWS, _VIEW_EVERY_S = 3, 0.3
-_LONGEST_PAUSE = 3  # frames; a tracker that has lost its object seldom finds it in the next
 
 
 class _Model:
@@ -24,12 +23,11 @@ class _Model:
     def __init__(self) -> None:
         self.views: deque[tuple[WorkingFrame, Box]] = deque(maxlen=_VIEWS)
         self.tracker: AppearanceTracker | None = None
-        self.misses = self.pause = 0  # searches that failed in a row, and those to be left out
 
 
 class AppearanceSource:
-    def __init__(self, name: TrackerName, *, may_pause: bool) -> None:
-        self._name, self._longest_pause = name, _LONGEST_PAUSE if may_pause else 0
+    def __init__(self, name: TrackerName) -> None:
+        self._name = name
         self._models: WeakKeyDictionary[Track, _Model] = WeakKeyDictionary()
 
     def learn(self, track: Track, frame: WorkingFrame, box: Box) -> None:
@@ -42,11 +40,6 @@ class AppearanceSource:
     def locate(self, track: Track, frame: WorkingFrame) -> Observation | None:
         model = self._models.get(track)
         if model is None or track.extent < _SMALLEST_EXTENT_PX:
-            return None
-        if model.views:
-            model.misses = model.pause = 0
-        elif model.pause:
-            model.pause -= 1
             return None
         if len(model.views) == _VIEWS:  # it has been in clear view, and may have changed
             model.tracker = None
@@ -64,7 +57,5 @@ class AppearanceSource:
             frame, expected_px=track.box, radius_px=radius_px, rescale=False
         )
         if found is None or found.score < CONFIDENT_SCORE:
-            model.pause, model.misses = min(model.misses, self._longest_pause), model.misses + 1
             return None
-        model.misses = 0
         return sighting(found.box_px, _SURE_SD / found.score**2, found.source, found.score)

@@ -6,7 +6,7 @@ import numpy as np
 
 from analytics.model.arrays import Floats
 from analytics.model.box import Box
-from analytics.model.settings import AnalysisSettings
+from analytics.model.settings import TrackerChoice
 from analytics.model.tracks import Source
 from analytics.tracking.boxes import as_array, overlap
 from analytics.tracking.observation import Observation, sighting
@@ -22,18 +22,15 @@ _SILHOUETTE_SD = 0.04  # of the extent, in full view
 _AGREEMENT = 0.5  # the overlap at which a silhouette bears an appearance tracker out
 _CLEAR, _CROWDED, _BURIED = 0.15, 0.3, 0.7  # shares of a silhouette that others lie on
 _SURE_SCORE = 0.7
+_FRESH_S = 0.3  # so soon after a detection, the silhouette alone will do
 
 
 class Locator:
     """Under `auto` and `template`, a silhouette is a colour template as well as a shape."""
 
-    def __init__(self, settings: AnalysisSettings, prior: Prior) -> None:
-        self._prior, tracker = prior, settings.tracker
-        # A vehicle keeps its shape and its course, and the detector soon finds it again.
-        self._is_sparing = settings.detector is not None and not prior.alike
-        self._appearance = (
-            None if tracker == "none" else AppearanceSource(tracker, may_pause=self._is_sparing)
-        )
+    def __init__(self, tracker: TrackerChoice, prior: Prior) -> None:
+        self._prior = prior
+        self._appearance = None if tracker == "none" else AppearanceSource(tracker)
         self.coloured = tracker in ("auto", "template")
 
     def learn(self, track: Track, frame: WorkingFrame, box: Box) -> None:
@@ -45,20 +42,15 @@ class Locator:
         settled = {track for track in tracks if track.recognised_s == frame.time_s}
         for track in settled:
             track.state = State.MERGED
-        fits = self._locate({t: t.box for t in tracks}, settled, frame, self._appearance)
+        fits = self._locate({t: t.box for t in tracks}, settled, frame)
         return {track: fits.get(track, track.box) for track in tracks if track.is_seen}
 
     def locate_among(self, track: Track, others: dict[Track, Box], frame: WorkingFrame) -> None:
         """Correct one track, behind `others` that stay as they are."""
-        appearance = None if self._is_sparing else self._appearance
-        self._locate(others | {track: track.box}, set(others), frame, appearance)
+        self._locate(others | {track: track.box}, set(others), frame)
 
     def _locate(
-        self,
-        expected: dict[Track, Box],
-        settled: set[Track],
-        frame: WorkingFrame,
-        appearance: AppearanceSource | None,
+        self, expected: dict[Track, Box], settled: set[Track], frame: WorkingFrame
     ) -> dict[Track, Box]:
         if len(expected) == len(settled):
             return {}
@@ -73,12 +65,10 @@ class Locator:
             if not track.is_seen:  # any further off, it would settle on a look-alike
                 widest = self._prior.unseen_search * track.extent
                 sd_x, sd_y = min(sd_x, widest), min(sd_y, widest)
-            is_recognised = track.is_recognised(frame.time_s)
-            priors[index] = sd_x + slack, sd_y + slack, is_recognised
+            priors[index] = sd_x + slack, sd_y + slack, track.is_recognised(frame.time_s)
             doubtful = track.state is not State.ALONE or touching[index]
-            # While the detector keeps finding it, the silhouette alone will do.
-            doubtful &= not (is_recognised and track.recognised_s == track.searched_s)
-            seen = appearance.locate(track, frame) if appearance and doubtful else None
+            doubtful &= not track.recognised_s == track.searched_s > frame.time_s - _FRESH_S
+            seen = self._appearance.locate(track, frame) if self._appearance and doubtful else None
             if seen:
                 gains = [sd**2 / (sd**2 + seen.sd[0] ** 2) for sd in (sd_x, sd_y)] * 2
                 edges = zip(track.box, seen.box, gains, strict=True)
