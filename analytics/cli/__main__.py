@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from itertools import pairwise
 
 from analytics.jobs.processes import early_child, tune_process
 
@@ -10,8 +11,8 @@ def main() -> None:
     tune_process()
     arguments = sys.argv[1:]
     # Before they are parsed: loading the parser takes a third as long as the child needs.
-    is_analysing = arguments[:1] == ["analyze"] and "--queue" not in arguments
-    with early_child(wanted=is_analysing):
+    is_alone = "--queue" in arguments or ("--workers", "1") in pairwise(arguments)
+    with early_child(wanted=arguments[:1] == ["analyze"] and not is_alone):
         from analytics.cli.main import run
 
         status = run(arguments)

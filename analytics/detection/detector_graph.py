@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from analytics.detection.detector_layouts import COCO_CLASS_COUNT, COCO_INDEX
-from analytics.model.arrays import Floats
 
 _WANTED_CLASS_COUNT = max(COCO_INDEX.values()) + 1
-_FLOAT32 = 1  # in the format's list of types
 
 
 class Edited(NamedTuple):
@@ -62,23 +60,13 @@ def _prune_classes(graph: Any, tensors: dict[str, Any]) -> bool:
     if not (
         reshapes
         and all(shape.raw_data == before for shape in shapes)
-        and all(_is_plain(each) and each.dims[0] == COCO_CLASS_COUNT for each in parameters)
+        and all(each.raw_data and each.dims[0] == COCO_CLASS_COUNT for each in parameters)
     ):
         return False
     for shape in shapes:
         shape.raw_data = after
     for tensor in parameters:
-        _store(tensor, _values(tensor)[:_WANTED_CLASS_COUNT])
+        row_bytes = len(tensor.raw_data) // COCO_CLASS_COUNT
+        tensor.raw_data = tensor.raw_data[: _WANTED_CLASS_COUNT * row_bytes]
+        tensor.dims[0] = _WANTED_CLASS_COUNT
     return True
-
-
-def _is_plain(tensor: Any) -> bool:
-    return bool(tensor.data_type == _FLOAT32 and tensor.HasField("raw_data"))
-
-
-def _values(tensor: Any) -> Floats:
-    return np.frombuffer(tensor.raw_data, "<f4").reshape(tensor.dims)
-
-
-def _store(tensor: Any, values: Floats) -> None:
-    tensor.dims[:], tensor.raw_data = values.shape, values.tobytes()

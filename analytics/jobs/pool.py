@@ -73,6 +73,8 @@ class LocalPool:
 
     def run(self, work: Work, listen: Listener) -> None:
         work = replace(work, threads=max(usable_cores() // self._count, 1))
+        for spare in self._children[self._count - 1 :]:  # it only made the survey
+            spare.kill()
         own = self._in_thread(partial(self._work_here, work))
         try:
             for child in self._children[: self._count - 1]:
