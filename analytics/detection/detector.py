@@ -115,10 +115,7 @@ class Detector:
         padding = 0, size.height - height, 0, size.width - width
         padded = cv2.copyMakeBorder(bgr, *padding, cv2.BORDER_CONSTANT, value=[_PADDING_GREY] * 3)
         batch = self._batch(size)
-        for plane, into in zip(
-            cv2.split(padded)[:: -1 if layout.wants_rgb else 1], batch[0], strict=True
-        ):
-            into[:] = plane
+        batch[0] = cv2.split(padded)[:: -1 if layout.wants_rgb else 1]
         if layout.input_gain != 1:
             batch *= layout.input_gain
         return layout.decode(self._network.run(batch)[0][0], size, min_score)

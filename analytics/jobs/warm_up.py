@@ -13,15 +13,16 @@ _STAGE_ONE = "analytics.pipeline.segment"
 
 def load_stage_one(is_idle: Callable[[], bool] = lambda: False) -> None:
     """Kernels are loaded too, for as long as the caller `is_idle`."""
+    from analytics.model.kernel import load_cached_kernels
+
     importlib.import_module(_STAGE_ONE)
-    _load_compiler(is_idle)
+    _load_compiler()
+    load_cached_kernels(is_idle)
 
 
-def _load_compiler(is_idle: Callable[[], bool]) -> None:
+def _load_compiler() -> None:
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import cpu_target
-
-    from analytics.model.kernel import load_cached_kernels
 
     with global_compiler_lock:
         if "scipy.linalg" not in sys.modules:
@@ -31,7 +32,6 @@ def _load_compiler(is_idle: Callable[[], bool]) -> None:
             finally:
                 del sys.modules[_BLAS]
         cpu_target.target_context.refresh()
-    load_cached_kernels(is_idle)
 
 
 @contextmanager
@@ -39,6 +39,6 @@ def compiler_loading() -> Iterator[None]:
     """For a block that begins by waiting for the decoder, which leaves the interpreter idle."""
     importlib.import_module(_STAGE_ONE)
     with ThreadPoolExecutor(1) as background:
-        loading = background.submit(_load_compiler, lambda: False)
+        loading = background.submit(_load_compiler)
         yield
         loading.result()

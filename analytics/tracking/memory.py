@@ -29,7 +29,7 @@ def remember(
     """`matches` are the detector's or the lamps'."""
     if not tracks:
         return
-    frame, sizes, size = foreground.frame, foreground.sizes, foreground.frame.size_px
+    frame, sizes = foreground.frame, foreground.sizes
     cells, boxes = np.array([track.cells for track in tracks]), as_array(t.box for t in tracks)
     shape_share = _PERSON_SHAPE if foreground.prior.alike else _VEHICLE_SHAPE
     rates = [
@@ -41,7 +41,7 @@ def remember(
     ]
     shape = silhouette.shape_of(sizes.profile if sizes else None)
     silhouette.learn(frame.yuv, frame.mask, cells, boxes, np.array(rates), shape)
-    steady = frame.warp.inverse().boxes(boxes, size)
+    steady = frame.warp.inverse().boxes(boxes, frame.size_px)
     described = silhouette.describe(
         *scene.latest, scene.background, scene.earlier_luma, cells, steady
     )
@@ -51,7 +51,7 @@ def remember(
         features[silhouette.BULK] = area(box) / area(usual)
         track.cells[:] = own
         match = matches.get(track)
-        if match is None and search.regions and search.covers(clipped(box, size)):
+        if match is None and search.regions and search.covers(clipped(box, frame.size_px)):
             match = Observation(box, (), Source.DETECTOR, score=0.0)
         track.record(frame, features, match)
 

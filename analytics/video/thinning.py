@@ -54,7 +54,8 @@ class Thinner:
         luma, time_s = planes.arrays[0], float(self._times_s[index])
         rows = luma[:: max(len(luma) // _COMPARED_ROWS, luma.size // _COMPARED_PIXELS, 1)]
         # A view would hold the picture, and decoding into fewer buffers stays in the cache.
-        previous, self._previous_rows = self._previous_rows, (rows := rows.copy())
+        rows = rows.copy()
+        previous, self._previous_rows = self._previous_rows, rows
         is_due = self._tick(time_s) != self._tick(self._kept_s)
         if self._is_trusted and not is_due:
             return False

@@ -59,7 +59,7 @@ def link_across(earlier: list[Tracklet], later: list[Tracklet], seam_s: float) -
     before = {starting[b]: reaching[a] for a, b in cheapest_pairs(costs, 0.8)}
     linked = [t for t in earlier if t not in before.values()]
     for tracklet in later:
-        own = tracklet[int(tracklet.samples.time_s.searchsorted(seam_s)) : len(tracklet)]
+        own = tracklet[int(tracklet.samples.time_s.searchsorted(seam_s)) :]
         linked.append(joined([before[tracklet], own]) if tracklet in before else own)
     return linked
 

@@ -42,7 +42,7 @@ class Tracklet:
         return len(self.samples)
 
     def __getitem__(self, rows: slice | Bools | Ints) -> "Tracklet":
-        if isinstance(rows, slice) and rows == slice(0, len(self)):
+        if isinstance(rows, slice) and rows.indices(len(self)) == (0, len(self), 1):
             return self  # with all that has been worked out about it
         return Tracklet(self.samples[rows], self.evidence[rows])
 

@@ -13,7 +13,6 @@ _BACKGROUND_COST = 0.5  # beside the 1 that a pixel of unexplained foreground ea
 _LEAST_SCORE = 0.4
 _SHORTEST_PX = 10.0
 _ELBOW_ROOM = 1.25
-_NEAR_EDGES, _FAR_EDGES = [0, 1, 0, 1], [2, 3, 2, 3]
 UPRIGHT = (0.36, 0.76, 0.8, 0.64, 0.55, 0.45)  # the profile of someone seen from the side
 _UPRIGHT_ASPECT, _PLAIN_SCORE = 0.36, 0.6
 # What foreground costs just above an object, and (less, for a shadow may lie there) just below.
@@ -36,7 +35,7 @@ def members(mask: Image, blob: Box, sizes: SizeModel, taken: Floats, most: int =
     # From above, nobody stands on another.
     elbows = (_ELBOW_ROOM - 1) / 2 * sizes.is_from_above * np.array([-1, -1, 1, 1])
     while len(found) < most:
-        rooms = taken + (taken[:, _FAR_EDGES] - taken[:, _NEAR_EDGES]) * elbows - corner
+        rooms = taken + np.tile(taken[:, 2:] - taken[:, :2], 2) * elbows - corner
         for a, b, c, d in np.maximum(np.rint(rooms), 0).astype(int).tolist():
             np.minimum(cell_scores[b:d, a:c], 0, out=cell_scores[b:d, a:c])
         sums = np.asarray(cv2.integral(cell_scores), np.float64)

@@ -351,9 +351,8 @@ def learn(
                 if y < 0 or x < 0 or (rate < 1 and cover[row, column] == _IN_FRONT):
                     continue
                 seen = usual * shape[row, column] + (1 - usual) * (mask[y, x] == FOREGROUND)
-                own[CHANCE, row, column] = chance = (1 - rate) * own[
-                    CHANCE, row, column
-                ] + rate * seen
+                kept = (1 - rate) * own[CHANCE, row, column]
+                own[CHANCE, row, column] = chance = kept + rate * seen
                 weight = rate * seen / (chance + 1e-6)
                 for plane in range(3):
                     own[plane, row, column] += weight * (yuv[plane, y, x] - own[plane, row, column])
