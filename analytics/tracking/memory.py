@@ -47,8 +47,8 @@ def remember(
     )
     for track, own, features in zip(tracks, cells, described, strict=True):
         box, usual = track.box, sizes.usual(track.box) if sizes else track.box
-        features[silhouette.STATURE] = box.height / usual.height
-        features[silhouette.BULK] = area(box) / area(usual)
+        features[silhouette.RELATIVE_HEIGHT] = box.height / usual.height
+        features[silhouette.RELATIVE_AREA] = area(box) / area(usual)
         track.cells[:] = own
         match = matches.get(track)
         if match is None and search.regions and search.covers(clipped(box, frame.size_px)):

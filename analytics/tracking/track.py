@@ -18,7 +18,7 @@ from analytics.tracking.working_frame import WorkingFrame
 
 _LARGEST_GROWTH = 1.3  # in one step
 _RECOGNISED_FOR_S = 1.0
-_LEARNING, _FORGETTING, _STATURE_SD = 0.2, 0.015, 0.12  # of a stature, in a step
+_LEARNING, _FORGETTING, _HEIGHT_SD = 0.2, 0.015, 0.12  # of a relative height, in a step
 _STIR = 0.25  # in extents: an object that stays within this is at rest
 _MERGED, _FEET_HIDDEN = int(Flag.MERGED), int(Flag.FEET_HIDDEN)
 
@@ -57,7 +57,7 @@ class Track:
         self.recognised_s = -inf  # when a source that knows whole objects last saw it
         self.searched_s, self.searches = -inf, 0  # when the detector last looked, and how often
         self.feet_hidden = False
-        self.stature = 1.0  # its height over the usual one
+        self.relative_height = 1.0  # its height over the usual one
         self._resting_at = complex(*motion.box.centre)
 
     @classmethod
@@ -110,15 +110,15 @@ class Track:
                 box[edge] = far(box[edge], seen.box[edge])
             self.motion.move_to(Box(*box))
 
-    def keep_stature(self, sizes: SizeModel, outline: Observation | None) -> None:
+    def keep_height(self, sizes: SizeModel, outline: Observation | None) -> None:
         """Learn a person's height from a whole outline, and hold their box to it in a merge."""
         usual = sizes.usual(self.box).height
         if outline is None:
-            self.stature += _FORGETTING * (1 - self.stature)
-            height = self.stature * usual
-            self.motion.expect_size(sizes.aspect * height, height, _STATURE_SD)
+            self.relative_height += _FORGETTING * (1 - self.relative_height)
+            height = self.relative_height * usual
+            self.motion.expect_size(sizes.aspect * height, height, _HEIGHT_SD)
         elif not self.feet_hidden and max(outline.sd) < 0.2 * self.extent:
-            self.stature += _LEARNING * (outline.box.height / usual - self.stature)
+            self.relative_height += _LEARNING * (outline.box.height / usual - self.relative_height)
 
     def is_lost(self, frame: WorkingFrame, prior: Prior, sizes: SizeModel | None) -> bool:
         if sizes and sizes.is_speck(self.box):

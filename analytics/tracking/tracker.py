@@ -124,7 +124,7 @@ class Tracker:
             if self._sizes and self._prior.alike:
                 if not outline and (member := foreground.refit(track, fits, self._sizes)):
                     track.motion.correct(member)
-                track.keep_stature(self._sizes, outline)
+                track.keep_height(self._sizes, outline)
 
     def _admit(self, foreground: Foreground) -> None:
         """Unexplained foreground is a lost track found again, or else a new one."""

@@ -27,7 +27,7 @@ def piece(start_s, end_s, x_at, *, y=300, side=40, grey=100, flags=0, seen_as=No
     samples = Samples.of_boxes(0, time_s, np.hstack([middle - side / 2, middle + side / 2]))
     samples.flags[:] = flags
     known = np.zeros(len(time_s), EVIDENCE)
-    usual = {"colours": (grey, 128, 128), "score": np.nan, "stature": 1, "bulk": 1}
+    usual = {"colours": (grey, 128, 128), "score": np.nan, "relative_height": 1, "relative_area": 1}
     for name, value in (
         usual | dict.fromkeys(("fill", "unshaded", "changed", "motion"), 0.6) | evidence
     ).items():
@@ -74,7 +74,7 @@ def test_a_track_whose_colours_change_in_a_merge_stays_whole_if_nobody_else_fits
 
 def test_a_scooter_that_catches_up_with_a_car_is_kept_and_the_cars_window_is_not():
     car = piece(0, 10, eastwards, side=80)
-    slight = {"side": 30, "bulk": 0.15, "flags": Flag.MERGED}
+    slight = {"side": 30, "relative_area": 0.15, "flags": Flag.MERGED}
     window = piece(0, 10, lambda t: eastwards(t) + 20, **slight)
     scooter = piece(0, 10, lambda t: eastwards(t) - 60 - 80 * np.maximum(2 - t, 0), **slight)
     scooter.samples.flags[:15] = 0
@@ -121,9 +121,9 @@ def test_a_shadow_beside_a_lorry_is_dropped_but_a_car_beside_it_is_not():
 
 
 def test_a_rider_is_one_with_the_cycle_and_two_cyclists_are_two():
-    cycle = piece(0, 5, eastwards, seen_as="bicycle", bulk=0.3)
-    rider = piece(0, 5, eastwards, y=280, seen_as="person", bulk=0.2)
-    other = piece(0, 5, eastwards, y=325, seen_as="bicycle", bulk=0.3)
+    cycle = piece(0, 5, eastwards, seen_as="bicycle", relative_area=0.3)
+    rider = piece(0, 5, eastwards, y=280, seen_as="person", relative_area=0.2)
+    other = piece(0, 5, eastwards, y=325, seen_as="bicycle", relative_area=0.3)
     assert set(without_companions([cycle, rider, other], ROAD)) == {cycle, other}
 
 
@@ -165,17 +165,28 @@ def test_one_who_is_lost_at_rest_has_stayed_unless_another_stood_there_meanwhile
 
 
 @pytest.mark.parametrize(
-    ("bulk", "pace", "fill", "name"),
+    ("relative_area", "pace", "fill", "name"),
     [(0.08, 0.4, 0.55, "person"), (0.15, 1.4, 0.55, "bicycle"), (1.0, 0.4, 0.75, None)],
 )
-def test_size_and_pace_beside_the_usual_vehicle_tell_walkers_and_cycles(bulk, pace, fill, name):
-    usual_px = 40 / bulk**0.5
-    user = piece(0, 4, lambda t: 100 + pace * usual_px * t, bulk=bulk, stature=bulk**0.5, fill=fill)
+def test_size_and_pace_beside_the_usual_vehicle_tell_walkers_and_cycles(
+    relative_area, pace, fill, name
+):
+    usual_px = 40 / relative_area**0.5
+    user = piece(
+        0,
+        4,
+        lambda t: 100 + pace * usual_px * t,
+        relative_area=relative_area,
+        relative_height=relative_area**0.5,
+        fill=fill,
+    )
     assert size_class(user, 1000) == name
 
 
 def test_a_person_at_a_cycles_size_and_pace_is_a_rider():
-    rider = piece(0, 4, lambda t: 100 + 150 * t, bulk=0.15, stature=0.39, seen_as="person")
+    rider = piece(
+        0, 4, lambda t: 100 + 150 * t, relative_area=0.15, relative_height=0.39, seen_as="person"
+    )
     rider.evidence["chances"][::3] = np.eye(len(CLASSES))[CLASSES.index("motorcycle")]
     assert detected_class(rider, 1000) == "bicycle"
 

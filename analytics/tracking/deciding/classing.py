@@ -69,7 +69,7 @@ def _log_odds(tracklet: Tracklet, focal_px: float) -> dict[str, float] | None:
     if tracklet.usual_aspect < _NARROWEST_VEHICLE:
         return None
     pace, fill = max(_pace(tracklet, focal_px), 0.2), max(tracklet.mean("fill"), 0.4)
-    seen = np.log([tracklet.mean("bulk"), pace, tracklet.shape, fill])
+    seen = np.log([tracklet.mean("relative_area"), pace, tracklet.shape, fill])
     log_odds: dict[str, float] = {}
     for name, share, usual, log_sd in _BUILDS:
         fit = np.log(share / np.prod(log_sd)) - np.sum(((seen - np.log(usual)) / log_sd) ** 2) / 2
@@ -82,7 +82,9 @@ def _pace(tracklet: Tracklet, focal_px: float) -> float:
     times_s = tracklet.samples.time_s
     later = np.minimum(np.searchsorted(times_s, times_s + _STRIDE_S), len(times_s) - 1)
     moved_px = np.linalg.norm(tracklet.centre_px[later] - tracklet.centre_px, axis=1)
-    usual_px: Floats = tracklet.extent_px / np.sqrt(tracklet.evidence["bulk"].astype(float) + 1e-4)
+    usual_px: Floats = tracklet.extent_px / np.sqrt(
+        tracklet.evidence["relative_area"].astype(float) + 1e-4
+    )
     # Coming nearer crosses few pixels, and shows in how the usual vehicle grows instead.
     moved_px = np.hypot(moved_px, focal_px * np.log(usual_px[later] / usual_px))
     paces = (moved_px / usual_px)[:-1] / (times_s[later] - times_s)[:-1]

@@ -15,7 +15,7 @@ _SAME_OBJECT, _APART = 0.55, 0.35  # overlaps of two boxes
 # large enough to be an object itself; and how far it has to go to have left.
 _REACH, _PART_DRIFT, _OBJECT_DRIFT, _OWN_WAY = 0.35, 0.55, 0.2, 0.7
 _ARM = 3 * _REACH  # and how far off a trolley or a trailer may be
-_LARGEST_WALKER, _SMALLEST_CAR, _PLAIN_BULK = 0.2, 0.45, 0.7  # shares of the usual box
+_LARGEST_WALKER, _SMALLEST_CAR, _PLAIN_AREA = 0.2, 0.45, 0.7  # shares of the usual box
 _PLAIN_FILL = 0.6
 _FLATTEST, _SLENDER, _THINNEST = 0.8, 1.9, 3.5  # height over width
 _MOSTLY = 0.6
@@ -27,7 +27,7 @@ _TOW_GAP, _TOWING_PACE = 0.4, 0.7  # in the leader's lengths, and those a second
 
 def without_companions(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet]:
     """Drop shadows, reflections, trolleys, trailers and loose parts, the slightest first."""
-    kept = dict.fromkeys(sorted(tracklets, key=lambda t: (t.mean("bulk"), t.start_s)))
+    kept = dict.fromkeys(sorted(tracklets, key=lambda t: (t.mean("relative_area"), t.start_s)))
     order = list(kept)
     spans_s = np.array([(t.start_s, t.end_s) for t in order]).reshape(-1, 2)
     paths = np.reshape([(*t.centre_px.min(0), *t.centre_px.max(0)) for t in order], (-1, 4))
@@ -49,14 +49,19 @@ def _is_whole(tracklet: Tracklet, prior: Prior) -> bool:
         return True
     if tracklet.mean("unshaded") < _LEAST_UNSHADED:
         return False
-    bulk, stature = tracklet.mean("bulk"), tracklet.mean("stature")
+    relative_area, relative_height = (
+        tracklet.mean("relative_area"),
+        tracklet.mean("relative_height"),
+    )
     clear = tracklet.evidence[tracklet.is_clear]
     if prior.alike:  # a child is smaller, and of the same shape
-        return stature > 0.8 or (stature > 0.5 and bulk < 1.35 * stature**2 and len(clear) >= 3)
-    if np.sum((clear["bulk"] > _PLAIN_BULK) & (clear["fill"] > _PLAIN_FILL)) >= 2:
+        return relative_height > 0.8 or (
+            relative_height > 0.5 and relative_area < 1.35 * relative_height**2 and len(clear) >= 3
+        )
+    if np.sum((clear["relative_area"] > _PLAIN_AREA) & (clear["fill"] > _PLAIN_FILL)) >= 2:
         return True
     alone = np.average(tracklet.samples.flags & Flag.MERGED == 0, weights=tracklet.extent_px)
-    if bulk > _SMALLEST_CAR:
+    if relative_area > _SMALLEST_CAR:
         return bool(alone > 0.15)
     # A windscreen is flatter than a walker or a rider, and the rim of a shadow is thinner.
     return bool(alone > 0.5 and _FLATTEST < tracklet.shape < _THINNEST)
@@ -83,8 +88,10 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
             return True
         if not mostly(during):
             return False
-        if _LARGEST_WALKER < host.mean("bulk") < 1 and not _is_whole(host, prior):
-            scale_px /= host.mean("bulk") ** 0.5  # a fragment's vehicle reaches further than it
+        if _LARGEST_WALKER < host.mean("relative_area") < 1 and not _is_whole(host, prior):
+            scale_px /= (
+                host.mean("relative_area") ** 0.5
+            )  # a fragment's vehicle reaches further than it
     near = during & (shared_areas(boxes, theirs + _REACH * scale_px * _OUTWARDS) > 0)
     if near.sum() < 3 or not mostly(near):
         return False
@@ -99,7 +106,7 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
         rides = not prior.alike and _walker_share(piece) > 0.5 > _walker_share(host)
         aboard = within > (0.3 if rides else np.inf if prior.alike else 0.6)
         return mostly(during & (aboard | (overlaps(boxes, theirs) > _SAME_OBJECT)))
-    is_slight = piece.mean("bulk") < _PLAIN_BULK
+    is_slight = piece.mean("relative_area") < _PLAIN_AREA
     return mostly(near & (astray < (_PART_DRIFT if is_slight else _OBJECT_DRIFT)))
 
 
@@ -137,7 +144,7 @@ def _is_pushed(piece: Tracklet, host: Tracklet) -> bool:
     times_s = piece.samples.time_s
     here, ahead = (_feet(host.samples.boxes_at(times_s + lead_s)) for lead_s in (0, 0.7))
     walking = np.abs(ahead - here) > 0.3 * piece.extent_px
-    is_lower = piece.mean("stature") < 0.85 * host.mean("stature")
+    is_lower = piece.mean("relative_height") < 0.85 * host.mean("relative_height")
     is_child = piece.is_clear.mean() > 0.5 and piece.shape > _SLENDER
     is_other = is_lower or (host.hit_rate > 0.4 and piece.hit_rate < host.hit_rate / 4)
     if piece.hit_rate > 0.4 or walking.sum() < 5 or is_child or not is_other:

@@ -55,7 +55,7 @@ class DetectorRecord:
     def _expected_hits(self, tracklet: Tracklet) -> Floats:
         rates = self._rates[self._cells(tracklet)]
         # Someone half hidden by a counter is hard for it, and plain enough in the mask.
-        plain = tracklet.is_clear & (tracklet.evidence["bulk"] > 0.6) & self._alike
+        plain = tracklet.is_clear & (tracklet.evidence["relative_area"] > 0.6) & self._alike
         return np.asarray(
             rates * ((rates > _RELIABLE) & (tracklet.evidence["score"] >= 0) & ~plain)
         )

@@ -54,7 +54,7 @@ def _is_object(tracklet: Tracklet, prior: Prior) -> bool:
     lasts_s, evidence = tracklet.end_s - tracklet.start_s, tracklet.evidence
     if lasts_s < _GLIMPSE_S and not _dashes_by(tracklet):
         return False
-    if lasts_s < _SLIGHT_GLIMPSE_S and tracklet.mean("bulk") < _SLIGHTEST:
+    if lasts_s < _SLIGHT_GLIMPSE_S and tracklet.mean("relative_area") < _SLIGHTEST:
         return False
     # A cashier stirs, and a mannequin or a parked car does not.
     if np.mean(evidence["changed"] > _STIRRING) < _PRESENT_SHARE and tracklet.travel < _FAR_TRAVEL:
@@ -66,7 +66,10 @@ def _dashes_by(tracklet: Tracklet) -> bool:
     """Whether it is a whole object that is in and out of a close view in a moment."""
     at_edge = (tracklet.samples.flags[[0, -1]] & CUT).any()
     return bool(
-        at_edge and len(tracklet) > 2 and tracklet.travel > _DASH and tracklet.mean("bulk") > 0.5
+        at_edge
+        and len(tracklet) > 2
+        and tracklet.travel > _DASH
+        and tracklet.mean("relative_area") > 0.5
     )
 
 
@@ -77,7 +80,7 @@ def _is_surely_detected(tracklet: Tracklet) -> bool:
 
 def _is_person(tracklet: Tracklet) -> bool:
     evidence = tracklet.evidence
-    if np.percentile(evidence["bulk"], 75) < _SLIGHTEST:
+    if np.percentile(evidence["relative_area"], 75) < _SLIGHTEST:
         return False
     if _is_surely_detected(tracklet):
         return True
@@ -102,7 +105,7 @@ def _stands(tracklet: Tracklet) -> bool:
     clear = tracklet[tracklet.is_clear]
     if len(clear) < 2 or clear.end_s - clear.start_s < _STANDS_S:
         return False
-    sized = 0.65 < clear.mean("stature") < 1.2 and 0.6 < clear.mean("bulk") < 1.65
+    sized = 0.65 < clear.mean("relative_height") < 1.2 and 0.6 < clear.mean("relative_area") < 1.65
     shaped = tracklet.usual_aspect < ROUND_ASPECT and 0.4 < clear.mean("fill") < 0.8
     return bool(sized and shaped and np.ptp(clear.centre_px[:, 0]) > _SWAY * clear.extent_px.mean())
 

@@ -25,7 +25,7 @@ def is_waiting(tracklet: Tracklet) -> bool:
     """Whether it ended at rest."""
     lately = tracklet.samples.time_s > tracklet.end_s - _REST_S
     stir = np.ptp(tracklet.centre_px[lately], axis=0).max() / tracklet.extent_px[-1]
-    is_whole = tracklet.evidence["bulk"][lately].mean() > 0.4
+    is_whole = tracklet.evidence["relative_area"][lately].mean() > 0.4
     return bool(is_whole and stir < _STIR and tracklet.end_s - tracklet.start_s > _REST_S)
 
 

@@ -21,7 +21,7 @@ _GUESS = 0.3
 _CUT_FLAGS = [Flag.CUT_LEFT, Flag.CUT_TOP, Flag.CUT_RIGHT, Flag.CUT_BOTTOM]
 
 # A row for each sample. All before the colours is as `silhouette.describe` gives it.
-_MEASURES = "head", "fill", "unshaded", "changed", "motion", "stature", "bulk"
+_MEASURES = "head", "fill", "unshaded", "changed", "motion", "relative_height", "relative_area"
 EVIDENCE = np.dtype(
     [
         *((name, np.float16) for name in _MEASURES),
@@ -93,8 +93,8 @@ class Tracklet:
     def usual_aspect(self) -> float:
         """The width over the height of the usual object here."""
         width, height = sizes(self.samples.box_px).T
-        stature, bulk = (self.evidence[name].astype(float) for name in ("stature", "bulk"))
-        return float(np.median(width / height * stature**2 / (bulk + 1e-4)))
+        tall, large = (self.evidence[f"relative_{of}"].astype(float) for of in ("height", "area"))
+        return float(np.median(width / height * tall**2 / (large + 1e-4)))
 
     @cached_property
     def travel(self) -> float:
@@ -104,9 +104,9 @@ class Tracklet:
         cut = (self.samples.flags[:, None] & _CUT_FLAGS > 0).mean(axis=0) > 0.5
         moved = np.where(cut, np.roll(moved, 2), moved)
         travel = np.minimum(moved[:2], moved[2:])
-        if self.mean("stature") > 0.8:  # walking away from a low camera, only the feet move
+        if self.mean("relative_height") > 0.8:  # walking away from a low camera, only the feet move
             growth = np.subtract(*np.percentile(boxes[:, 3], [90, 10]))
-            travel[1] = max(travel[1], growth * (np.ptp(self.evidence["stature"]) < 0.5))
+            travel[1] = max(travel[1], growth * (np.ptp(self.evidence["relative_height"]) < 0.5))
         return float(np.hypot(*travel) / np.median(self.extent_px))
 
     def mean(self, evidence: str) -> float:
@@ -115,7 +115,7 @@ class Tracklet:
     @cached_property
     def _means(self) -> dict[str, float]:
         weights = self.clarity / self.clarity.sum()
-        names = "fill", "unshaded", "stature", "bulk"
+        names = "fill", "unshaded", "relative_height", "relative_area"
         return {name: float(weights @ self.evidence[name]) for name in names}
 
     def during(self, other: "Tracklet") -> Bools:

@@ -22,7 +22,7 @@ VISIBLE, LIKENESS, CROWDED, INSIDE = range(4)
 # view that are foreground, that are more than the floor in shade, and that differ from the floor;
 # the share of its foreground that has changed since `earlier_luma`;
 # its height and area over the usual ones, left to the caller; and Y, Cb and Cr in each band.
-HEAD, FILL, UNSHADED, CHANGED, MOTION, STATURE, BULK, COLOURS = range(8)
+HEAD, FILL, UNSHADED, CHANGED, MOTION, RELATIVE_HEIGHT, RELATIVE_AREA, COLOURS = range(8)
 COLOUR_BANDS, _HEAD_ROWS = 5, 3
 
 _COLOUR_RANGE = 64.0  # the summed difference at which two colours have nothing in common
