@@ -1,4 +1,7 @@
-"""Whether two empty scenes, from any time of day, show one view."""
+"""Whether two empty scenes, from any time of day, show one view.
+
+`camera.Landmarks` compares the steps of edges, and so needs much the same light in both pictures.
+"""
 
 import cv2
 import numpy as np

@@ -4,9 +4,9 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 
+from analytics.jobs.background import repeating
 from analytics.jobs.claim import claim_run
 from analytics.jobs.processes import exit_with_parent, start_module
 from analytics.model.errors import Cancelled, InputError
@@ -50,28 +50,19 @@ def work_forever(database: Database) -> None:
             time.sleep(RESTART_AFTER_S)
 
 
-@contextmanager
-def supervised_worker(database: Database) -> Iterator[None]:
+def supervised_worker(database: Database) -> AbstractContextManager[None]:
     """Keep a worker process alive. A job that it leaves unfinished is resumed by the next."""
     # In the environment, because a command line shows its password to every user.
     address = database.file or database.url.render_as_string(hide_password=False)
     environment = {"GROUNDTRACE_DB": str(address)}
-    stop = threading.Event()
 
-    def supervise() -> None:
-        while not stop.is_set():
-            with start_module(__name__, environment=environment) as worker:
-                while not stop.wait(RESTART_AFTER_S) and worker.poll() is None:
-                    pass
-                worker.kill()
+    def supervise(stop: threading.Event) -> None:
+        with start_module(__name__, environment=environment) as worker:
+            while not stop.wait(RESTART_AFTER_S) and worker.poll() is None:
+                pass
+            worker.kill()
 
-    supervisor = threading.Thread(target=supervise, daemon=True)
-    supervisor.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        supervisor.join()
+    return repeating(supervise)
 
 
 def main() -> None:

@@ -5,8 +5,8 @@ Of all the processes on one database, one does this. If it dies, another takes o
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, TypeAlias
@@ -15,6 +15,7 @@ from analytics.api.cameras.camera import RECORDER_LOCK, Camera
 from analytics.api.cameras.retention import LEAST_BYTES, delete_old_footage, free_bytes
 from analytics.api.cameras.site import Site
 from analytics.api.cameras.stream_files import read_address, recorded_folder
+from analytics.jobs.background import repeating
 from analytics.model.cameras import CameraFacts, StreamAddress
 from analytics.model.errors import InputError
 from analytics.storage import cameras
@@ -51,22 +52,12 @@ def do_chores(workspace: "Workspace") -> None:
                 store_digests(period.between(*days))
 
 
-@contextmanager
-def watching(workspace: "Workspace") -> Iterator[None]:
-    stop = threading.Event()
+def watching(workspace: "Workspace") -> AbstractContextManager[None]:
+    def watch(stop: threading.Event) -> None:
+        _surviving(partial(_watch_if_free, workspace, stop))
+        stop.wait(LOOK_EVERY_S)
 
-    def watch() -> None:
-        while not stop.is_set():
-            _surviving(partial(_watch_if_free, workspace, stop))
-            stop.wait(LOOK_EVERY_S)
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        watcher.join(_STOP_WITHIN_S)
+    return repeating(watch, _STOP_WITHIN_S)
 
 
 def _surviving(task: Callable[[], object]) -> None:
