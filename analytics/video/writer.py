@@ -1,18 +1,18 @@
 """H.264 MP4 files that browsers play."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
 import av
+from av.container import OutputContainer
 
 from analytics.model.arrays import Image
 
 _TICK_S = Fraction(1, 90_000)
-_BT601 = (
-    6  # the matrix by which FFmpeg converts; untagged, players guess another for large pictures
-)
+_BT601 = 6  # FFmpeg converts by this matrix. Untagged, players guess another for large pictures.
 
 
 def write_video(
@@ -31,7 +31,7 @@ def write_video(
     """
     options = {"movflags": "+faststart"} if isinstance(target, Path) else {}
     name = str(target.absolute()) if isinstance(target, Path) else target
-    with av.open(name, "w", format="mp4", options=options) as container:
+    with _closed_after(av.open(name, "w", format="mp4", options=options)) as container:
         stream = container.add_stream(
             "libx264", options={"crf": str(crf), "preset": preset, "g": str(keyframe_interval)}
         )
@@ -49,3 +49,15 @@ def write_video(
             picture.pts, picture.time_base = round((time_s - first_s) / _TICK_S), _TICK_S
             container.mux(stream.encode(picture))
         container.mux(stream.encode(None))
+
+
+@contextmanager
+def _closed_after(container: OutputContainer) -> Iterator[OutputContainer]:
+    """After a failed write, closing fails too, with an error that would hide the cause."""
+    try:
+        yield container
+    except BaseException:
+        with suppress(av.FFmpegError):
+            container.close()
+        raise
+    container.close()

@@ -1,6 +1,6 @@
-// What the spot check and the review queue share: buttons that a key presses, and clips fetched ahead.
+// What the spot check and the review queue share: buttons that a key presses.
 
-import { html, request } from "./dom.js";
+import { html } from "./dom.js";
 
 const KEY_NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Backspace: "⌫" };
 
@@ -25,34 +25,4 @@ export function listenForKeys(root, other = () => false) {
     event.stopPropagation(); // Streamlit has shortcuts of its own
   };
   root.focus({ preventScroll: true });
-}
-
-export class Clips {
-  #fetched = new Map();
-
-  constructor(video) { this.video = video; }
-
-  /** Load the first address, then fetch the others. Resolves to false if a later call took over. */
-  async load([address, ...ahead]) {
-    const turn = (this.turn = {});
-    for (const old of this.#fetched.keys()) if (![address, ...ahead].includes(old)) this.#fetched.delete(old);
-    URL.revokeObjectURL(this.video.src);
-    this.video.removeAttribute("src");
-    this.video.load();
-    if (!address) return false;
-    const blob = await this.#fetch(address).catch((error) => (turn === this.turn ? Promise.reject(error) : null));
-    if (turn !== this.turn) return false;
-    this.video.src = URL.createObjectURL(blob);
-    ahead.reduce((before, next) => before.then(() => turn === this.turn && this.#fetch(next)), Promise.resolve()).catch(() => {});
-    return true;
-  }
-
-  #fetch(address) {
-    const forget = (error) => {
-      this.#fetched.delete(address);
-      throw error;
-    };
-    if (!this.#fetched.has(address)) this.#fetched.set(address, request(address).then((response) => response.blob()).catch(forget));
-    return this.#fetched.get(address);
-  }
 }

@@ -1,7 +1,8 @@
 // Plays a stretch of footage of any length, as short clips that the server makes when asked.
 // It plays `spans_s`, and so jumps over the time between them, which has no footage.
 
-import { component, html, request, show } from "./dom.js";
+import { ClipCache } from "./clips.js";
+import { component, html, show } from "./dom.js";
 
 function clock(seconds) {
   const text = new Date(seconds * 1000).toISOString().slice(14, 19);
@@ -33,15 +34,11 @@ export default component((root, streamlit) => {
   const lastPiece = pieces.length - 1;
   const startOf = (piece) => pieces[piece].start_s;
   const address = (period) => `${url}&${new URLSearchParams(period)}`;
-  const clips = new Map();
+  const clips = new ClipCache();
+  const clip = (piece) => clips.fetch(address(pieces[piece]));
   let current = null;
   let playing = true;
   let scrubbing = false;
-
-  function clip(piece) {
-    if (!clips.has(piece)) clips.set(piece, request(address(pieces[piece])).then((response) => response.blob()));
-    return clips.get(piece);
-  }
 
   function download() {
     html("a", { href: address(saves_all ? { start_s, end_s } : pieces[current]), download: "" }).click();
@@ -63,7 +60,7 @@ export default component((root, streamlit) => {
     current = piece;
     video.pause();
     showTime(startOf(piece) + offset_s);
-    for (const other of clips.keys()) if (other !== piece) clips.delete(other);
+    clips.keepOnly([address(pieces[piece])]);
     cover.textContent = "Preparing the clip…";
     try {
       const blob = await clip(piece);
@@ -74,9 +71,8 @@ export default component((root, streamlit) => {
       video.src = URL.createObjectURL(blob);
       video.currentTime = offset_s;
       setPlaying(playing);
-      if (piece < lastPiece) clip(piece + 1).catch(() => clips.delete(piece + 1));
+      if (piece < lastPiece) clip(piece + 1).catch(() => {});
     } catch (error) {
-      clips.delete(piece);
       if (current === piece) cover.textContent = error.message;
     }
   }

@@ -1,7 +1,8 @@
 // The review queue. The next track shows at once; answers are stored behind it, in their order.
 
+import { Clips } from "./clips.js";
 import { component, html, keepingFocus, pictureCanvas, request, show, svg } from "./dom.js";
-import { Clips, keyed, listenForKeys } from "./keys.js";
+import { keyed, listenForKeys } from "./keys.js";
 
 const CLIPS_AHEAD = 2;
 const REFILL_BELOW = 8;

@@ -1,7 +1,8 @@
 // The spot check: plays a stretch without any boxes, while the user counts by key.
 
+import { Clips } from "./clips.js";
 import { component, html, keepingFocus, request, show } from "./dom.js";
-import { Clips, keyed, listenForKeys } from "./keys.js";
+import { keyed, listenForKeys } from "./keys.js";
 
 const SPEEDS = [0.25, 0.5, 1, 1.5, 2, 3, 4, 6, 8, 16];
 const REACTION_S = 0.2; // by the clock, from a crossing to its key

@@ -46,7 +46,7 @@ def _bare_clip(run: Run, request: Request, _body: bytes) -> Response:
     place = _spot_check(run, request).place if "place" in request.query_params else None
     blur, period_s = parameter(request, "blur", bool, True), clip_period(request)
     write = partial(evidence.write_bare_clip, run, period_s=period_s, blind_at=place, blur=blur)
-    return download(run, "clip.mp4", write)
+    return download(run, request, "clip.mp4", write)
 
 
 def _stretches(run: Run, request: Request, _body: bytes) -> Response:

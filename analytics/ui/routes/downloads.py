@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import asdict
 from functools import partial
 from mimetypes import guess_type
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 from urllib.parse import quote, urlencode
 
 from pydantic import FiniteFloat, Json
@@ -18,6 +18,9 @@ from starlette.responses import Response, StreamingResponse
 from analytics.api import InputError, ReportOptions, Run, evidence, exports
 from analytics.model.study import TrackEvent
 from analytics.ui.routes.handling import parameter, run_route, run_url
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 PIECE_S = 8.0  # of footage in one clip: short enough to be ready in a moment
 LONGEST_CLIP_S = 7200.0
@@ -77,7 +80,7 @@ def _clip(run: Run, request: Request, _body: bytes) -> Response:
         options=_options(request),
         event_s=parameter(request, "at", float, None),
     )
-    return download(run, file_name(f"{run.facts().name} at {start_s:.0f} s", "mp4"), write)
+    return download(run, request, file_name(f"{run.facts().name} at {start_s:.0f} s", "mp4"), write)
 
 
 def _export(run: Run, request: Request, _body: bytes) -> Response:
@@ -107,14 +110,29 @@ def _export(run: Run, request: Request, _body: bytes) -> Response:
             exports.export_data(run, file_format, file)
 
     suffix = {"mot": "txt", "utdf": "csv"}.get(file_format, file_format)
-    return download(run, file_name(run.facts().name, suffix), write)
+    return download(run, request, file_name(run.facts().name, suffix), write)
 
 
-def download(run: Run, name: str, write: Callable[[BinaryIO], None]) -> Response:
+class _AwaitedFile(io.BufferedRandom):
+    """Ends the work of whatever writes to it, once the browser no longer waits."""
+
+    def __init__(self, file: BinaryIO, has_left: Callable[[], bool]) -> None:
+        super().__init__(cast(io.RawIOBase, file))
+        self._has_left = has_left
+
+    def write(self, data: "ReadableBuffer", /) -> int:
+        if self._has_left():
+            self._has_left = lambda: False  # a writer still writes as it closes
+            raise InputError("The download was cancelled.")
+        return super().write(data)
+
+
+def download(run: Run, request: Request, name: str, write: Callable[[BinaryIO], None]) -> Response:
     """Send what is written by way of a temporary file, since it may be larger than memory."""
     with ExitStack() as on_failure:
         try:
-            write(file := on_failure.enter_context(run.workspace.scratch_file()))
+            file = _AwaitedFile(run.workspace.scratch_file(), request.state.has_left)
+            write(on_failure.enter_context(file))
             size_bytes = file.seek(0, io.SEEK_END)
         except OSError as error:
             raise InputError(f"The file cannot be made ({error.strerror}). Make room.") from error

@@ -1,5 +1,6 @@
 """What all routes share: errors as plain words, and reading a request safely."""
 
+import asyncio
 import functools
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -39,7 +40,12 @@ def run_route(
     async def answer(request: Request) -> Response:
         body = await _small_body(request, most_bytes)
         run = await run_in_threadpool(shared.workspace().run, request.path_params["run"])
-        return await run_in_threadpool(handler, run, request, body)
+        leaving = asyncio.ensure_future(request.receive())  # after the body, nothing else can come
+        request.state.has_left = leaving.done
+        try:
+            return await run_in_threadpool(handler, run, request, body)
+        finally:
+            leaving.cancel()
 
     return route(method, "runs/{run:int}/" + path, answer)
 
