@@ -18,6 +18,7 @@ from analytics.model.run import RunFacts
 from analytics.model.study import Study
 from analytics.model.tracks import Tracks
 from analytics.parsing.scene.file import scene_to_json
+from analytics.video.prefetch import Prefetched
 
 # Finer than anything measured. More digits would only double the size of a text file.
 _POINT_DECIMALS = {"time_s": 6, "x_px": 2, "y_px": 2, "x_m": 3, "y_m": 3, "speed_kmh": 2}
@@ -49,7 +50,8 @@ class Dataset:
             yield {key: report.values(key) for key in report.fields}
 
     def points(self) -> Iterator[dict[str, Any]]:
-        return map(self._points, self.read_tracks())
+        """A thread places the next ones on the ground while these are written."""
+        return Prefetched((self._points(tracks) for tracks in self.read_tracks()), depth=2)
 
     def _points(self, tracks: Tracks) -> dict[str, Any]:
         tracks = replace(tracks, samples=without_excluded(tracks.samples, self.study))

@@ -66,13 +66,8 @@ class Scenery:
     def cases(self, violations: Table) -> list[Case]:
         shown = worst_first(violations).take(slice(CASES_SHOWN))
         return [
-            case_of(
-                shown,
-                row,
-                lambda track_id, _: (self.footage, track_id, 0.0),
-                with_clip=self.with_clips,
-            )
-            for row in range(len(shown))
+            case_of(shown, row, (self.footage, int(track_id), 0.0), with_clip=self.with_clips)
+            for row, track_id in enumerate(shown["track_id"])
         ]
 
     def notes_on_cases(self, count: int) -> Iterator[str]:

@@ -2,7 +2,9 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from typing import BinaryIO, TypeAlias
 
@@ -14,12 +16,14 @@ from analytics.model.table import Figure, Table
 from analytics.render.canvas import jpeg
 from analytics.render.footage import Footage
 
-# For a track and a moment: their footage, the track's number in it, and the time at its start.
-Finder: TypeAlias = Callable[[int, float], tuple[Footage, int, float]]
+# A track's footage, its number in that, and the time at which that starts.
+Source: TypeAlias = tuple[Footage, int, float]
+Finder: TypeAlias = Callable[[int, float], Source]  # given the track and a moment
 
 _BEFORE_S, _AFTER_S = 1.5, 1.5
 _LONGEST_S = 4.0  # of a stop or of wrong-way driving
 _SIDE_PX = 640
+_CASES_AT_ONCE = 3
 
 
 def worst_first(violations: Table) -> Table:
@@ -30,9 +34,9 @@ def worst_first(violations: Table) -> Table:
     return violations.take(np.lexsort((-violations["speed_kmh"], rank)))
 
 
-def case_of(violations: Table, row: int, find: Finder, *, with_clip: bool) -> Case:
+def case_of(violations: Table, row: int, source: Source, *, with_clip: bool) -> Case:
     number, kind = int(violations["track_id"][row]), str(violations["kind"][row])
-    footage, track_id, zero_s = find(number, float(violations["time_s"][row]))
+    footage, track_id, zero_s = source
     start_s, end_s = (float(violations[key][row]) - zero_s for key in ("time_s", "end_s"))
     end_s = min(end_s, start_s + _LONGEST_S)
     key = {"speeding": "speed_kmh", "wrong_way": "distance_m"}.get(kind, "duration_s")
@@ -61,9 +65,20 @@ def write_archive(
         archive.writestr("violations.csv", table_file(violations, "csv"))
         if warnings:
             archive.writestr("WARNING.txt", "\n".join(warnings))
-        for row in range(len(violations)):
-            case = case_of(violations, row, find, with_clip=True)
+        for row, case in enumerate(_every_case(violations, find)):
             name = f"{row + 1:04}-{violations['kind'][row]}-track-{violations['track_id'][row]:.0f}"
             archive.writestr(f"{name}.jpg", case.picture.jpeg)
             if case.clip_mp4:
                 archive.writestr(f"{name}.mp4", case.clip_mp4)
+
+
+def _every_case(violations: Table, find: Finder) -> Iterator[Case]:
+    """In order. A few are made at a time, since one alone keeps little more than one core busy."""
+    with ThreadPoolExecutor(_CASES_AT_ONCE) as threads:
+        begun: deque[Future[Case]] = deque()
+        for row in range(len(violations)):
+            source = find(int(violations["track_id"][row]), float(violations["time_s"][row]))
+            begun.append(threads.submit(case_of, violations, row, source, with_clip=True))
+            if len(begun) == _CASES_AT_ONCE:
+                yield begun.popleft().result()
+        yield from (case.result() for case in begun)

@@ -122,6 +122,7 @@ trajectories = Table(
     Column("detected_class", Text),
     Column("size_class", Text),
     _required("samples", LargeBinary),  # records of `trajectories.SAMPLE`
+    Index(None, "run_id", "end_s", "start_s"),
 )
 
 # A log of edits, which hold in the order of their numbers. To undo one is to delete it.

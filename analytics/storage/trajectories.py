@@ -112,7 +112,8 @@ def _present(start_s: float, end_s: float) -> ColumnElement[bool]:
 
 def _read(connection: Connection, run_id: int, which: ColumnElement[bool]) -> Tracks:
     query = select(trajectories).where(trajectories.c.run_id == run_id, which)
-    return _unpack(connection.execute(query.order_by(trajectories.c.track_id)).all())
+    # Told to order them, SQLite would pass over the index of times, and read the whole run.
+    return _unpack(sorted(connection.execute(query), key=lambda row: row.track_id))
 
 
 def _unpack(rows: Sequence[Row[Any]]) -> Tracks:

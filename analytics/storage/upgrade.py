@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration, named here so that a current database opens without importing Alembic.
-HEAD = "0008"
+HEAD = "0009"
 TABLE_PREFIX = "gt_"  # lets a database also hold exports, and other programs' tables
 VERSION_TABLE = f"{TABLE_PREFIX}schema_version"
 BACKUP = "backup_"  # and then the revision that it holds

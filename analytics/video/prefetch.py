@@ -21,7 +21,7 @@ class Prefetched(Iterator[Item]):
         stop = threading.Event()
         # Neither the thread nor the finaliser may refer to self, or it could never be dropped.
         thread = threading.Thread(
-            target=_fill, args=(source, self._queue, stop), name="decoder", daemon=True
+            target=_fill, args=(source, self._queue, stop), name="prefetch", daemon=True
         )
         thread.start()
         self.close = weakref.finalize(self, _halt, thread, self._queue, stop)

@@ -1,3 +1,4 @@
+from contextlib import closing
 from dataclasses import asdict
 
 import numpy as np
@@ -8,6 +9,7 @@ from analytics.model.errors import InputError
 from analytics.model.events import EVENT_TABLES
 from analytics.model.tracks import Samples
 from analytics.storage import events, runs, schema, trajectories
+from analytics.storage.database import Database
 from tests.storage import filling
 
 
@@ -36,6 +38,16 @@ def test_a_period_holds_the_samples_inside_it_of_every_track_present(database):
     assert samples.track_id.tolist() == [1, 1, 2, 2, 2, 3]
     assert samples.time_s == pytest.approx([2.8, 2.9, 2.8, 2.9, 3.0, 3.0])
     assert len(nothing) == 0
+
+
+def test_a_period_is_found_by_its_times_and_not_by_reading_the_whole_run(tmp_path):
+    statements = []
+    with closing(Database(tmp_path / "a.db")) as database, database.reading() as connection:
+        connection.connection.set_trace_callback(statements.append)
+        trajectories.read_period(connection, 1, 50, 60)
+        (step,) = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statements[-1]}")
+
+    assert "(run_id=? AND end_s>?)" in step.detail
 
 
 def test_events_come_back_with_their_text_and_their_unknowns(database):
