@@ -33,7 +33,7 @@ _SEARCH_STRIDE = 3  # pixels; the kernel makes the fit vary slowly with position
 _CHANCE_SIMILARITY = 0.2  # unrelated things share this much, mostly in their greys
 
 
-class _Model(NamedTuple):
+class _Histograms(NamedTuple):
     bands: Floats  # (bands, bins) q
     weights: Floats  # (bins,) the chance that a colour is the object's
     roots: Floats  # (bands, bins) weighted √q, scaled so that q itself has a similarity of 1
@@ -54,7 +54,7 @@ class HistogramTracker:
         self._size = sampled_size(box_px, _OBJECT_AREA, multiple=BANDS)
         self._first_view = cut_window(picture, box_px, self._size, _RING)
         self._first = self._recent = _observe(self._first_view)
-        self._learnt: _Model | None = None
+        self._learnt: _Histograms | None = None
 
     def locate(
         self, picture: Picture, *, expected_px: Box, radius_px: float, rescale: bool = True
@@ -91,7 +91,7 @@ class HistogramTracker:
         return np.asarray(means - float((by_band @ ring).mean()), np.float32)
 
     @property
-    def _model(self) -> _Model:
+    def _model(self) -> _Histograms:
         """Worked out when first needed: several views are often learnt between two searches."""
         if self._learnt is None:
             blend = _FIRST_SHARE * self._first + (1 - _FIRST_SHARE) * self._recent
@@ -99,7 +99,9 @@ class HistogramTracker:
             # Colours that the surroundings share say little about where the object is.
             weights = object_probability(blend[-2], ring)
             roots = np.sqrt(bands) * weights / (float((bands @ weights).sum()) + 1e-9)
-            self._learnt = _Model(bands, weights, roots, object_probability(BANDS * bands, ring))
+            self._learnt = _Histograms(
+                bands, weights, roots, object_probability(BANDS * bands, ring)
+            )
         return self._learnt
 
     def _similarity(self, candidate: Floats) -> float:

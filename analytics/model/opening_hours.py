@@ -23,7 +23,7 @@ _REMEDY = "Write them as in Mon-Fri 09:00-18:00; Sat 10:00-16:00."
 @dataclass(frozen=True, slots=True)
 class OpeningHours:
     text: str
-    spells: tuple[tuple[int, int, int], ...]  # the weekday, and minutes from its midnight
+    openings: tuple[tuple[int, int, int], ...]  # the weekday, and minutes from its midnight
 
     @classmethod
     def parse(cls, text: str) -> "OpeningHours":
@@ -41,11 +41,11 @@ class OpeningHours:
             elif part["opens"] or part["closed"]:
                 if times is None:
                     by_day |= dict.fromkeys(days or range(7), times := [])
-                times += [_spell(part["opens"], part["closes"])] if part["opens"] else []
-        spells = tuple((day, *spell) for day, own in sorted(by_day.items()) for spell in own)
-        if times is None or not spells:
+                times += [_opening(part["opens"], part["closes"])] if part["opens"] else []
+        openings = tuple((day, *opening) for day, own in sorted(by_day.items()) for opening in own)
+        if times is None or not openings:
             raise InputError(f"The opening hours {text!r} lack their times. {_REMEDY}")
-        return cls(" ".join(text.split()), spells)
+        return cls(" ".join(text.split()), openings)
 
     def spans_s(
         self, zone: ZoneInfo, start_s: float, end_s: float
@@ -53,14 +53,14 @@ class OpeningHours:
         """The open time between two moments, in seconds since 1970."""
         day = datetime.fromtimestamp(start_s, zone).date() - timedelta(1)
         while (midnight := datetime.combine(day, time(), zone)).timestamp() < end_s:
-            for weekday, *minutes in self.spells:
+            for weekday, *minutes in self.openings:
                 opens_s, closes_s = ((midnight + timedelta(minutes=m)).timestamp() for m in minutes)
                 if weekday == day.weekday() and opens_s < end_s and closes_s > start_s:
                     yield max(opens_s, start_s), min(closes_s, end_s)
             day += timedelta(1)
 
 
-def _spell(opens: str, closes: str) -> tuple[int, int]:
+def _opening(opens: str, closes: str) -> tuple[int, int]:
     first, last = _minutes(opens), _minutes(closes)
     if last > first:
         return first, last

@@ -163,15 +163,15 @@ def test_a_long_period_adds_up_its_days(database_url, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("text", "spells"),
+    ("text", "openings"),
     [
         ("Sat, Sun 10am – 4:30pm", [(5, 600, 990), (6, 600, 990)]),
         ("Friday 9-12, 18:00-02:00", [(4, 540, 720), (4, 1080, 1560)]),
         ("9-17; Tue-Sun closed", [(0, 540, 1020)]),
     ],
 )
-def test_opening_hours_as_people_write_them(text, spells):
-    assert list(OpeningHours.parse(text).spells) == spells
+def test_opening_hours_as_people_write_them(text, openings):
+    assert list(OpeningHours.parse(text).openings) == openings
 
 
 def workbook(*rows):
