@@ -1,6 +1,7 @@
 """How far a calibration can be trusted, in figures and in plain words."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -37,6 +38,7 @@ class CalibrationVerdict:
         return replace(self, text=f"{self.text} {sentence}")
 
 
+@lru_cache(maxsize=4)  # a summary asks several times
 def judge_calibration(plane: GroundPlane) -> CalibrationVerdict:
     if plane.from_degrees and plane.handedness > 0:
         text = (

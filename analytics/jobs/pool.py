@@ -19,7 +19,7 @@ from analytics.jobs.processes import (
     usable_cores,
 )
 from analytics.jobs.task import Finished, Listener, News, Surveyed, Work, run_segment, run_survey
-from analytics.jobs.warm_up import compiler_loading, load_stage_one
+from analytics.jobs.warm_up import load_stage_one
 from analytics.model.errors import Cancelled
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
@@ -65,8 +65,8 @@ class LocalPool:
     def survey(self, recording: Recording, settings: AnalysisSettings) -> Surveyed:
         """A child that was started early has loaded already, and works while this process loads."""
         if not self._early:
-            with compiler_loading():
-                return run_survey(recording, settings)
+            load_stage_one()
+            return run_survey(recording, settings)
         self._in_thread(partial(self._ask, self._early, (recording, settings)))
         load_stage_one(is_idle=self._inbox.empty)
         return self._await(Surveyed, lambda _: None)

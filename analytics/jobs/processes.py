@@ -29,8 +29,8 @@ def tune_process() -> None:
     """For the start of a process that is wholly ours, before NumPy is imported."""
     # The matrices here are tiny, and idle BLAS threads spin on cores that decoding needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make 200,000 lasting objects, which the default setting scans over and over.
-    gc.set_threshold(300_000)
+    # Imports make 250,000 lasting objects, which the default setting scans over and over.
+    gc.set_threshold(400_000)
     # The decoding thread needs the interpreter for an instant, several times a frame. By default
     # it would wait 5 ms each time, which is longer than the frame takes to decode.
     sys.setswitchinterval(0.0002)

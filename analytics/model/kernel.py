@@ -6,6 +6,8 @@ from itertools import takewhile
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from numba.extending import register_jitable
 
 Parameters = ParamSpec("Parameters")
@@ -19,11 +21,19 @@ _OPTIONS: dict[str, Any] = {
 _cached: list[Any] = []
 
 
+class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own first loads the whole compiler, of which compiled code needs one part."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile once, cache on disk, and release the GIL so that decoding runs alongside."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # nowhere to write: compile at every start instead
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
         _cached.append(compiled)
     return cast(Callable[Parameters, Result], compiled)
 
@@ -36,6 +46,6 @@ def subkernel(function: Callable[Parameters, Result]) -> Callable[Parameters, Re
 def load_cached_kernels(is_idle: Callable[[], bool]) -> None:
     """While there is time, do what each imported kernel would do when it is first called."""
     for compiled in takewhile(lambda _: is_idle(), _cached):
-        with suppress(AttributeError, OSError):  # numba does not promise to list its cache
+        with suppress(OSError):
             for signature, *_ in compiled._cache._cache_file._load_index():
                 compiled.compile(signature)

@@ -81,7 +81,7 @@ class Samples:
         return len(self.time_s)
 
     def __getitem__(self, rows: slice | Bools | Ints) -> "Samples":
-        return Samples(*(getattr(self, f.name)[rows] for f in fields(self)))
+        return Samples(*(getattr(self, name)[rows] for name in self.__match_args__))
 
     def boxes_at(self, time_s: Floats) -> Floats:
         """(n, 4) one track's boxes, between its samples too."""

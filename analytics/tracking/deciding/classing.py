@@ -26,6 +26,8 @@ _BUILDS = (
     _Build("person", 0.15, (0.09, 0.45, 1.8, 0.55), (0.6, 0.45, 0.4, 0.2)),
     _Build("person", 0.03, (0.3, 0.38, 1.5, 0.5), (0.5, 0.3, 0.35, 0.2)),  # a few together
 )
+_LOG_USUAL, _LOG_SD = np.log([b.usual for b in _BUILDS]), np.array([b.log_sd for b in _BUILDS])
+_LOG_PEAKS = np.log([build.share for build in _BUILDS] / _LOG_SD.prod(axis=1))
 SLIGHT = ("motorcycle", "bicycle", "person")
 _MOTOR = slice(CLASSES.index("car"), CLASSES.index("motorcycle"))
 _LEAST_VOTE, _LEAST_VOTE_PER_LOOK = 0.5, 0.1
@@ -71,9 +73,9 @@ def _log_odds(tracklet: Tracklet, focal_px: float) -> dict[str, float] | None:
     pace, fill = max(_pace(tracklet, focal_px), 0.2), max(tracklet.mean("fill"), 0.4)
     seen = np.log([tracklet.mean("relative_area"), pace, tracklet.shape, fill])
     log_odds: dict[str, float] = {}
-    for name, share, usual, log_sd in _BUILDS:
-        fit = np.log(share / np.prod(log_sd)) - np.sum(((seen - np.log(usual)) / log_sd) ** 2) / 2
-        log_odds[name] = np.logaddexp(log_odds.get(name, -np.inf), fit)
+    fits = _LOG_PEAKS - np.sum(((seen - _LOG_USUAL) / _LOG_SD) ** 2, axis=1) / 2
+    for build, fit in zip(_BUILDS, fits, strict=True):
+        log_odds[build.name] = np.logaddexp(log_odds.get(build.name, -np.inf), fit)
     return log_odds
 
 

@@ -49,19 +49,14 @@ def _is_whole(tracklet: Tracklet, prior: Prior) -> bool:
         return True
     if tracklet.mean("unshaded") < _LEAST_UNSHADED:
         return False
-    relative_area, relative_height = (
-        tracklet.mean("relative_area"),
-        tracklet.mean("relative_height"),
-    )
+    area, height = tracklet.mean("relative_area"), tracklet.mean("relative_height")
     clear = tracklet.evidence[tracklet.is_clear]
     if prior.alike:  # a child is smaller, and of the same shape
-        return relative_height > 0.8 or (
-            relative_height > 0.5 and relative_area < 1.35 * relative_height**2 and len(clear) >= 3
-        )
+        return height > 0.8 or (height > 0.5 and area < 1.35 * height**2 and len(clear) >= 3)
     if np.sum((clear["relative_area"] > _PLAIN_AREA) & (clear["fill"] > _PLAIN_FILL)) >= 2:
         return True
     alone = np.average(tracklet.samples.flags & Flag.MERGED == 0, weights=tracklet.extent_px)
-    if relative_area > _SMALLEST_CAR:
+    if area > _SMALLEST_CAR:
         return bool(alone > 0.15)
     # A windscreen is flatter than a walker or a rider, and the rim of a shadow is thinner.
     return bool(alone > 0.5 and _FLATTEST < tracklet.shape < _THINNEST)
@@ -75,7 +70,7 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
 
     times_s, boxes = piece.samples.time_s, piece.samples.box_px
     at_hand = _within_reach(times_s, boxes, host.samples.time_s, host.samples.box_px)
-    if not (mostly(at_hand) or (not prior.alike and at_hand.any() and _is_ever_side_on(host))):
+    if not at_hand.any() or not (mostly(at_hand) or (not prior.alike and _is_ever_side_on(host))):
         return False
     during, theirs = piece.during(host), host.samples.boxes_at(times_s)
     scale_px = extents(theirs)[:, None]
@@ -88,10 +83,10 @@ def _is_carried(piece: Tracklet, host: Tracklet, whole: bool, prior: Prior) -> b
             return True
         if not mostly(during):
             return False
-        if _LARGEST_WALKER < host.mean("relative_area") < 1 and not _is_whole(host, prior):
-            scale_px /= (
-                host.mean("relative_area") ** 0.5
-            )  # a fragment's vehicle reaches further than it
+        if _LARGEST_WALKER < (area := host.mean("relative_area")) < 1 and not _is_whole(
+            host, prior
+        ):
+            scale_px /= area**0.5  # a fragment's vehicle reaches further than it
     near = during & (shared_areas(boxes, theirs + _REACH * scale_px * _OUTWARDS) > 0)
     if near.sum() < 3 or not mostly(near):
         return False

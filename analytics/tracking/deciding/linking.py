@@ -38,7 +38,10 @@ def link_over_gaps(tracklets: list[Tracklet], prior: Prior) -> list[Tracklet]:
     for worst_cost in (_WORST_COST / 2, _WORST_COST, _WORST_COST):
         tracklets = sorted(tracklets, key=lambda tracklet: tracklet.start_s)
         ends = [(end_of(tracklet, 0), end_of(tracklet, -1)) for tracklet in tracklets]
-        tracklets = chained(tracklets, _links(tracklets, ends, prior, worst_cost))
+        following = _links(tracklets, ends, prior, worst_cost)
+        if not following and worst_cost == _WORST_COST:
+            break
+        tracklets = chained(tracklets, following)
     return tracklets
 
 
