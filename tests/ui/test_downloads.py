@@ -5,7 +5,7 @@ from starlette.routing import Router
 
 from analytics.ui import shared
 from analytics.ui.routes import downloads
-from tests.ui.harness import in_thread
+from tests.ui.harness import in_thread, open_tab
 
 
 def answer_to(path, query, *, stays):
@@ -33,3 +33,12 @@ def test_a_download_is_made_only_while_somebody_waits(traffic_run, monkeypatch, 
     assert answer_to(*asked, stays=True)[0] == 200
     assert answer_to(*asked, stays=False) == (422, b"The download was cancelled.")
     assert capfd.readouterr().err == ""
+
+
+def test_leaving_the_player_cancels_the_clip_that_it_waits_for(page, app, app_run):
+    page.route("**/clip?*", lambda _: None)  # never answered
+    with page.expect_request("**/clip?*") as asked:
+        page.goto(f"{app.url}/evidence?run={app_run.id}")
+
+    with page.expect_event("requestfailed", lambda request: request == asked.value):
+        open_tab(page, "Details")

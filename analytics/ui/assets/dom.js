@@ -29,13 +29,15 @@ export function keepingFocus(root, redraw) {
   if (hadFocus && !root.matches(":focus-within")) root.focus({ preventScroll: true });
 }
 
-/** Streamlit calls a component again whenever its data changes. Build it once, then update it. */
+/** Streamlit calls a component again whenever its data changes. Build it once, then update it.
+ * Its root hears "removed" when the page no longer has it. */
 export function component(build) {
   return ({ parentElement, data, setStateValue, setTriggerValue }) => {
     const root = parentElement.querySelector(".root");
     root.streamlit = Object.assign(root.streamlit ?? {}, { data, setStateValue, setTriggerValue });
     root.update ??= build(root, root.streamlit) ?? (() => {});
     root.update();
+    return () => setTimeout(() => root.isConnected || root.dispatchEvent(new Event("removed")));
   };
 }
 

@@ -94,5 +94,6 @@ export default component((root, streamlit) => {
     const piece = pieces.findIndex((each, index) => bar.valueAsNumber < each.end_s || index === lastPiece);
     seek(piece, Math.max(0, bar.valueAsNumber - startOf(piece)));
   };
+  root.addEventListener("removed", () => clips.keepOnly([]));
   seek(0);
 });

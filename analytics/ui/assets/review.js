@@ -162,5 +162,6 @@ class Review {
 
 export default component((root, streamlit) => {
   const review = new Review(root, streamlit);
+  root.addEventListener("removed", () => review.clips.load([]));
   return () => review.render();
 });

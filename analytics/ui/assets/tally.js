@@ -168,5 +168,6 @@ class Tally {
 
 export default component((root, streamlit) => {
   const tally = new Tally(root, streamlit);
+  root.addEventListener("removed", () => tally.clips.load([]));
   return () => tally.update();
 });
