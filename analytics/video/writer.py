@@ -12,6 +12,7 @@ from av.container import OutputContainer
 from analytics.model.arrays import Image
 
 _TICK_S = Fraction(1, 90_000)
+_BUFFER_BYTES = 4096  # so that a target which refuses more is heard within a few frames
 _BT601 = 6  # FFmpeg converts by this matrix. Untagged, players guess another for large pictures.
 
 
@@ -31,7 +32,8 @@ def write_video(
     """
     options = {"movflags": "+faststart"} if isinstance(target, Path) else {}
     name = str(target.absolute()) if isinstance(target, Path) else target
-    with _closed_after(av.open(name, "w", format="mp4", options=options)) as container:
+    opened = av.open(name, "w", format="mp4", options=options, buffer_size=_BUFFER_BYTES)
+    with _closed_after(opened) as container:
         stream = container.add_stream(
             "libx264", options={"crf": str(crf), "preset": preset, "g": str(keyframe_interval)}
         )

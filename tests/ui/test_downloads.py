@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 from starlette.routing import Router
@@ -35,10 +36,12 @@ def test_a_download_is_made_only_while_somebody_waits(traffic_run, monkeypatch, 
     assert capfd.readouterr().err == ""
 
 
-def test_leaving_the_player_cancels_the_clip_that_it_waits_for(page, app, app_run):
-    page.route("**/clip?*", lambda _: None)  # never answered
-    with page.expect_request("**/clip?*") as asked:
-        page.goto(f"{app.url}/evidence?run={app_run.id}")
+@pytest.mark.parametrize("name", ["evidence", "check"])
+def test_leaving_a_page_cancels_the_clip_that_it_waits_for(page, app, app_run, name):
+    clips = re.compile(r"clip\?")
+    page.route(clips, lambda _: None)  # never answered
+    with page.expect_request(clips) as asked:
+        page.goto(f"{app.url}/{name}?run={app_run.id}")
 
     with page.expect_event("requestfailed", lambda request: request == asked.value):
         open_tab(page, "Details")

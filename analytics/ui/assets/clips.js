@@ -5,6 +5,9 @@ import { request } from "./dom.js";
 export class ClipCache {
   #requests = new Map();
 
+  /** Once the signal `removed` is aborted, so is every request. */
+  constructor(removed) { this.removed = removed; }
+
   /** Resolves to the clip's blob. One that failed is asked for again the next time. */
   fetch(address) {
     if (!this.#requests.has(address)) {
@@ -13,7 +16,8 @@ export class ClipCache {
         if (!controller.signal.aborted) this.#requests.delete(address);
         throw error;
       };
-      const blob = request(address, { signal: controller.signal }).then((response) => response.blob()).catch(forget);
+      const signal = AbortSignal.any([controller.signal, this.removed]);
+      const blob = request(address, { signal }).then((response) => response.blob()).catch(forget);
       this.#requests.set(address, { controller, blob });
     }
     return this.#requests.get(address).blob;
@@ -31,9 +35,12 @@ export class ClipCache {
 
 /** Plays one clip after another, and fetches them ahead. */
 export class Clips {
-  #cache = new ClipCache();
+  #cache;
 
-  constructor(video) { this.video = video; }
+  constructor(video, removed) {
+    this.video = video;
+    this.#cache = new ClipCache(removed);
+  }
 
   /** Load the first address, then fetch the others. Resolves to false if a later call took over. */
   async load([address, ...ahead]) {

@@ -30,14 +30,15 @@ export function keepingFocus(root, redraw) {
 }
 
 /** Streamlit calls a component again whenever its data changes. Build it once, then update it.
- * Its root hears "removed" when the page no longer has it. */
+ * The signal `streamlit.removed` is aborted when the page no longer has it. */
 export function component(build) {
   return ({ parentElement, data, setStateValue, setTriggerValue }) => {
     const root = parentElement.querySelector(".root");
-    root.streamlit = Object.assign(root.streamlit ?? {}, { data, setStateValue, setTriggerValue });
+    root.life ??= new AbortController();
+    root.streamlit = Object.assign(root.streamlit ?? { removed: root.life.signal }, { data, setStateValue, setTriggerValue });
     root.update ??= build(root, root.streamlit) ?? (() => {});
     root.update();
-    return () => setTimeout(() => root.isConnected || root.dispatchEvent(new Event("removed")));
+    return () => setTimeout(() => root.isConnected || root.life.abort());
   };
 }
 

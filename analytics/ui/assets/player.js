@@ -34,7 +34,7 @@ export default component((root, streamlit) => {
   const lastPiece = pieces.length - 1;
   const startOf = (piece) => pieces[piece].start_s;
   const address = (period) => `${url}&${new URLSearchParams(period)}`;
-  const clips = new ClipCache();
+  const clips = new ClipCache(streamlit.removed);
   const clip = (piece) => clips.fetch(address(pieces[piece]));
   let current = null;
   let playing = true;
@@ -94,6 +94,5 @@ export default component((root, streamlit) => {
     const piece = pieces.findIndex((each, index) => bar.valueAsNumber < each.end_s || index === lastPiece);
     seek(piece, Math.max(0, bar.valueAsNumber - startOf(piece)));
   };
-  root.addEventListener("removed", () => clips.keepOnly([]));
   seek(0);
 });

@@ -28,14 +28,13 @@ class Review {
   choosingClass = false;
   error = null;
   video = Object.assign(html("video", { class: "picture", playsinline: true, loop: true, autoplay: true }), { muted: true });
-  clips = new Clips(this.video);
   paths = svg("g");
   boxes = svg("g");
   banner = html("p", { class: "banner", role: "status" });
   side = html("div", { class: "side" });
 
   constructor(root, streamlit) {
-    Object.assign(this, { root, streamlit });
+    Object.assign(this, { root, streamlit, clips: new Clips(this.video, streamlit.removed) });
     const { url, size, lines, zones } = this.data;
     const { canvas } = pictureCanvas(size);
     const lineMark = ({ name, points }) => svg("g", { class: "line" }, svg("polyline", { points: list(points) }),
@@ -162,6 +161,5 @@ class Review {
 
 export default component((root, streamlit) => {
   const review = new Review(root, streamlit);
-  root.addEventListener("removed", () => review.clips.load([]));
   return () => review.render();
 });

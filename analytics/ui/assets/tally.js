@@ -15,13 +15,13 @@ class Tally {
   people = null;
   error = null;
   video = Object.assign(html("video", { class: "picture", playsinline: true }), { muted: true });
-  clips = new Clips(this.video);
   banner = html("p", { class: "banner", role: "status" });
   bar = html("progress", { "aria-label": "Played", value: 0 });
   side = html("div", { class: "side" });
 
   constructor(root, streamlit) {
     Object.assign(this, { root, streamlit, atLine: streamlit.data.ways.length > 0 });
+    this.clips = new Clips(this.video, streamlit.removed);
     const desk = html("div", { class: "desk" }, html("div", { class: "view" }, this.video, this.banner, this.bar), this.side);
     desk.style.setProperty("--aspect", this.data.size[0] / this.data.size[1]);
     show(root, desk);
@@ -168,6 +168,5 @@ class Tally {
 
 export default component((root, streamlit) => {
   const tally = new Tally(root, streamlit);
-  root.addEventListener("removed", () => tally.clips.load([]));
   return () => tally.update();
 });
