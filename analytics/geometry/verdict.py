@@ -24,8 +24,7 @@ NEARLY_IN_LINE = 0.01  # of `spread`; a lane 3.5 m by 60 m is about twice this
 class CalibrationVerdict:
     grade: CalibrationGrade
     text: str  # a few plain sentences. The first begins with the grade, and gives no advice
-    fit_rms_m: float | None = None  # None with four points, which always fit exactly
-    leave_one_out_rms_m: float | None = None
+    leave_one_out_rms_m: float | None = None  # None with four points, which always fit exactly
     misses_m: tuple[float | None, ...] = ()  # of each point left out; None if the rest fix no plane
     suspect: tuple[int, ...] = ()  # indices of points of which one is probably wrong
 
@@ -57,9 +56,7 @@ def judge_calibration(plane: GroundPlane) -> CalibrationVerdict:
             f"Unverified: {count} points always fit exactly, even if one is wrong, so the error "
             "is unknown. Add two or more points to check it."
         )
-        return CalibrationVerdict(
-            "unverified", text + _layout_advice(plane), None, None, misses, ()
-        )
+        return CalibrationVerdict("unverified", text + _layout_advice(plane), None, misses)
     error_m = _rms(np.array(known))
     share = error_m / _rms(np.linalg.norm(plane.ground_m - plane.origin_m, axis=1))
     grade: CalibrationGrade = (
@@ -79,7 +76,7 @@ def judge_calibration(plane: GroundPlane) -> CalibrationVerdict:
             "points. If the lens bends straight lines, mark a straight edge."
         )
     text += _layout_advice(plane)
-    return CalibrationVerdict(grade, text, _fit_rms_m(plane), error_m, misses, suspects.indices)
+    return CalibrationVerdict(grade, text, error_m, misses, suspects.indices)
 
 
 def _miss_m(refit: GroundPlane, plane: GroundPlane, index: int) -> float | None:
@@ -91,10 +88,6 @@ def _layout_advice(plane: GroundPlane) -> str:
     if min(spread(plane.image_px), spread(plane.ground_m)) >= NEARLY_IN_LINE:
         return ""
     return " The points are nearly in line, so a small slip matters a lot. Spread them wider."
-
-
-def _fit_rms_m(plane: GroundPlane) -> float:
-    return _rms(np.linalg.norm(plane.to_ground(plane.image_px) - plane.ground_m, axis=1))
 
 
 def _rms(values: Floats) -> float:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Sequence
-from math import inf
 
 from analytics.jobs.claim import Claim
 from analytics.model.coverage import Stretch
@@ -41,7 +40,7 @@ class Joining:
         return self._waiting[0].index if self._waiting else None
 
     def join_next(self) -> None:
-        from analytics.pipeline.join import merge_movement
+        from analytics.pipeline.join import join_segment, merge_movement
         from analytics.pipeline.segment import SegmentResult
 
         claim, run_id = self._claim, self._claim.run_id
@@ -52,8 +51,7 @@ class Joining:
         result = SegmentResult.from_bytes(stored)
         self.holes += result.coverage
         self._movements.append(result.movement)
-        self._joiner.add(result.tracklets(), result.start_s)
-        tracks = self._joiner.close_before(result.end_s if self._waiting else inf)
+        tracks = join_segment(self._joiner, result, is_last=not self._waiting)
         with claim.writing() as connection:
             self.track_count += trajectories.write_tracks(connection, run_id, tracks)
             if not self._waiting:

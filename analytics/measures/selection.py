@@ -260,6 +260,5 @@ class Selection:
                 f"{self.study.name!r} has no start time, so its hours and weekdays are unknown. "
                 "Set the time at which the recording began."
             )
-        stamps = filter(None, map(self.study.local_time, time_s.tolist()))
-        weekday, hour = np.array([(t.weekday(), t.hour) for t in stamps], int).reshape(-1, 2).T
-        return weekday, hour
+        hours = (clock_seconds(self.study, time_s).round(5) // HOUR_S).astype(int)
+        return hours // 24 % 7, hours % 24

@@ -1,6 +1,6 @@
 """From segments to whole tracks, holding only those that may still continue."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,11 +8,9 @@ from analytics.measures.series.spans import painted
 from analytics.model.coverage import CoverageState, Stretch
 from analytics.model.movement import Movement
 from analytics.model.recording import Recording
-from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Tracks
 from analytics.pipeline.segment import SegmentResult
 from analytics.tracking.deciding.joiner import Joiner
-from analytics.tracking.priors import PRIORS
 
 # Where stretches coincide, the later state in this list is the one reported.
 _PRECEDENCE: tuple[CoverageState, ...] = (
@@ -20,16 +18,10 @@ _PRECEDENCE: tuple[CoverageState, ...] = (
 )  # fmt: skip
 
 
-def join_segments(results: Iterable[SegmentResult], settings: AnalysisSettings) -> Iterator[Tracks]:
-    """`results` come in time order. Tracks are numbered from 1."""
-    joiner = None
-    for result in results:
-        joiner = joiner or Joiner(PRIORS[settings.kind], result.size_px)
-        if len((closed := joiner.close_before(result.start_s)).samples):
-            yield closed
-        joiner.add(result.tracklets(), result.start_s)
-    if joiner:
-        yield joiner.close_before(np.inf)
+def join_segment(joiner: Joiner, result: SegmentResult, *, is_last: bool) -> Tracks:
+    """Take in the next segment in time. Returns the tracks that no later one can continue."""
+    joiner.add(result.tracklets(), result.start_s)
+    return joiner.close_before(np.inf if is_last else result.end_s)
 
 
 def merge_movement(parts: Iterable[Movement]) -> Movement:

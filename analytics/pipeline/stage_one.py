@@ -4,10 +4,12 @@ from analytics.model.coverage import Stretch
 from analytics.model.recording import Recording
 from analytics.model.settings import AnalysisSettings
 from analytics.model.tracks import Samples, Tracks
-from analytics.pipeline.join import join_segments, merge_coverage
+from analytics.pipeline.join import join_segment, merge_coverage
 from analytics.pipeline.segment import track_segment
 from analytics.pipeline.segments import SEGMENT_S, plan_segments
 from analytics.pipeline.survey import survey_recording
+from analytics.tracking.deciding.joiner import Joiner
+from analytics.tracking.priors import PRIORS
 
 
 def track_recording(
@@ -16,7 +18,8 @@ def track_recording(
     survey = survey_recording(recording, settings)
     segments = plan_segments(recording, segment_s)
     results = [track_segment(recording, segment, settings, survey) for segment in segments]
-    batches = list(join_segments(results, settings))
+    joiner = Joiner(PRIORS[settings.kind], recording.size_px)
+    batches = [join_segment(joiner, each, is_last=each is results[-1]) for each in results]
     tracks = Tracks(
         Samples.concatenate([batch.samples for batch in batches]),
         {track_id: name for batch in batches for track_id, name in batch.detected_class.items()},

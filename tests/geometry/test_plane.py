@@ -59,7 +59,6 @@ def test_four_points_are_unverified_even_though_a_wrong_one_fits_exactly():
 def test_the_suspect_is_the_mistyped_point_and_not_the_worst_miss():
     verdict = judge_calibration(GroundPlane.fit(photograph(POINTS_M), [*POINTS_M[:5], (2, 21)]))
 
-    assert verdict.fit_rms_m == pytest.approx(0.27, abs=0.005)
     assert verdict.leave_one_out_rms_m == pytest.approx(1.57, abs=0.005)
     assert verdict.misses_m == pytest.approx([0.71, 1.37, 2.46, 2.25, 0.55, 1.00], abs=0.005)
     assert (verdict.grade, verdict.suspect) == ("poor", (5, 2))
