@@ -22,6 +22,7 @@ RIVALS = {
     "1080p": ("decode", "mog2", "yolo"),
     "shop": ("yolo",),
     "jam": ("yolo",),
+    "long": ("decode", "mog2", "yolo"),
 }
 
 
@@ -32,6 +33,9 @@ def footage(name, folder):
         return looped(once, folder / "twice.mp4", plays=2), scene
     if name == "1080p":
         return scaled(folder, 1080)
+    if name == "long":
+        once, scene = scaled(folder, 1080)
+        return looped(once, folder / "long.mp4", plays=10), scene
     return two_minutes_of({"shop": "supermarket-checkouts", "jam": "detrac-40852"}[name], folder)
 
 
