@@ -10,7 +10,7 @@ from typing import NamedTuple
 import psutil
 
 GROUNDTRACE = [sys.executable, "-m", "analytics.cli"]
-LOOK_EVERY_S = 0.1
+POLL_EVERY_S = 0.1
 
 
 class Cost(NamedTuple):
@@ -27,7 +27,7 @@ def timed(*arguments):
                 family = [process, *process.children(recursive=True)]
                 peak_bytes = max(peak_bytes, *(member.memory_info().rss for member in family))
             with suppress(psutil.TimeoutExpired):
-                status = process.wait(LOOK_EVERY_S)
+                status = process.wait(POLL_EVERY_S)
                 break
         seconds = time.perf_counter() - started
         if status:

@@ -1,1 +1,1 @@
-"""One object from frame to frame, by its looks."""
+"""One object from frame to frame, by its appearance."""

@@ -20,7 +20,7 @@ class Sighting:
 
 
 class AppearanceTracker(Protocol):
-    """Follows one object by its looks. Boxes are in source pixels.
+    """Follows one object by its appearance. Boxes are in source pixels.
 
     A tracker resamples its object to a fixed number of pixels, so its cost depends on
     `radius_px` relative to the object's size, and not on the picture's resolution.

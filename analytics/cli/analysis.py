@@ -51,7 +51,8 @@ def analyze(
     ] = None,
     name: NameOption = None,
     tracker: Annotated[
-        TrackerChoice, Option(case_sensitive=False, help="How an object is followed by its looks.")
+        TrackerChoice,
+        Option(case_sensitive=False, help="How an object is followed by its appearance."),
     ] = "auto",
     detector: Annotated[
         str, Option(metavar="auto|none|MODEL.onnx", help="Auto is the installed one, if any.")

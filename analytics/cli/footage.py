@@ -46,7 +46,7 @@ def follow(
     ] = None,
     fps: Fps = None,
 ) -> None:
-    """Follow one object by its looks."""
+    """Follow one object by its appearance."""
     from analytics.api import footage
 
     box_px = _parse_box(box)

@@ -101,9 +101,9 @@ def _text(
     plain: str, size: float = 8, colour: str = theme.INK, *, bold: bool = False, **style: Any
 ) -> Paragraph:
     """Text as a Paragraph, escaped: a Paragraph reads markup, which can open files."""
-    look = {"fontName": pdf_font(bold=bold), "fontSize": size, "leading": 1.28 * size}
+    font = {"fontName": pdf_font(bold=bold), "fontSize": size, "leading": 1.28 * size}
     markup = html.escape(plain, quote=False).replace("\n", "<br/>")
-    return Paragraph(markup, ParagraphStyle("", textColor=HexColor(colour), **look, **style))
+    return Paragraph(markup, ParagraphStyle("", textColor=HexColor(colour), **font, **style))
 
 
 def _note(plain: str) -> Paragraph:
@@ -142,8 +142,8 @@ def _head(document: Document) -> Iterator[Flowable]:
     )
     widths = [_WIDTH - 120, 120] if logo else [_WIDTH]
     rule = ("LINEBELOW", (0, 0), (-1, -1), 1.5, HexColor(theme.PRIMARY))
-    look = *_padding(0, "LEFT", "RIGHT"), rule, ("ALIGN", (1, 0), (-1, 0), "RIGHT")
-    yield _table([[title, *logo]], widths, *look, spaceAfter=6)
+    style = *_padding(0, "LEFT", "RIGHT"), rule, ("ALIGN", (1, 0), (-1, 0), "RIGHT")
+    yield _table([[title, *logo]], widths, *style, spaceAfter=6)
     yield _text(document.answer, 10.5, spaceAfter=6)
     if document.figures:
         yield _figures(document.figures)

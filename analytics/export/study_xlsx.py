@@ -55,16 +55,16 @@ def write_xlsx(document: Document, stream: BinaryIO) -> None:
     stream.write(packed.getbuffer())
 
 
-def _write_cells(sheet: Any, row: int, values: Iterable[Value], looks: Sequence[Any]) -> None:
-    for column, (value, look) in enumerate(zip(values, looks, strict=False)):
+def _write_cells(sheet: Any, row: int, values: Iterable[Value], styles: Sequence[Any]) -> None:
+    for column, (value, style) in enumerate(zip(values, styles, strict=False)):
         if value is not None:
-            _write_cell(sheet, row, column, value, look)
+            _write_cell(sheet, row, column, value, style)
 
 
-def _write_cell(sheet: Any, row: int, column: int, value: Value, look: Any) -> None:
+def _write_cell(sheet: Any, row: int, column: int, value: Value, style: Any) -> None:
     # `write` would run text like {=1+1} as a formula, whatever the workbook's options.
     write = sheet.write_string if isinstance(value, str) else sheet.write
-    write(row, column, value, look)
+    write(row, column, value, style)
 
 
 def _for_printing(sheet: Any) -> None:
@@ -97,7 +97,9 @@ def _write_summary(book: Workbook, document: Document) -> None:
     for figure in document.figures:
         value = None if figure.value != figure.value else figure.value
         cells = figure.column.label, value, figure.column.unit, figure.detail
-        _write_cells(sheet, next(rows), cells, [label, _look(book, figure.column), None, None])
+        _write_cells(
+            sheet, next(rows), cells, [label, _column_format(book, figure.column), None, None]
+        )
     next(rows)
     verdict = "Verdict", f"{document.verdict.grade.capitalize()}. {document.verdict.reason}"
     write([verdict, *document.facts, *(("Note", caveat) for caveat in document.caveats)])
@@ -144,39 +146,39 @@ def _write_grid(book: Workbook, sheet: Any, row: int, grid: Grid) -> int:
     starts = {places[0] for _, places in grid.groups[1:]}
     head = {**_HEADING, "text_wrap": True}
     if grid.has_groups:
-        look = book.add_format({**head, "align": "center", "left": 1, "left_color": theme.PAPER})
+        style = book.add_format({**head, "align": "center", "left": 1, "left_color": theme.PAPER})
         for name, (first, *others) in grid.groups:
             if others:
-                sheet.merge_range(row, first, row, others[-1], "", look)
-            sheet.write_string(row, first, name, look)
+                sheet.merge_range(row, first, row, others[-1], "", style)
+            sheet.write_string(row, first, name, style)
         row += 1
     for place, heading in enumerate(grid.headings):
         side = "left" if heading.decimals is None else "right"
         sheet.write_string(row, place, heading.label, book.add_format({**head, "align": side}))
-    top, looks = row + 1, dict[tuple[Any, ...], Any]()
+    top, styles = row + 1, dict[tuple[Any, ...], Any]()
     for row, line in enumerate(grid.rows, top):
         for place, (heading, value) in enumerate(zip(grid.headings, line.cells, strict=True)):
             key = place, bool(line.sums), line.is_marked
-            if key not in looks:
-                looks[key] = book.add_format(_cell_look(heading, line, is_first=place in starts))
+            if key not in styles:
+                styles[key] = book.add_format(_cell_style(heading, line, is_first=place in starts))
             if value is not None and heading.sums:
                 formula = _sum([(row, part) for part in heading.sums])
             elif value is not None and line.sums and heading.adds:
                 formula = _sum([(top + part, place) for part in line.sums])
             else:
-                _write_cell(sheet, row, place, value, looks[key])
+                _write_cell(sheet, row, place, value, styles[key])
                 continue
-            sheet.write_formula(row, place, formula, looks[key], value)
+            sheet.write_formula(row, place, formula, styles[key], value)
     sheet.write_string(row + 1, 0, grid.note, book.add_format({"font_color": theme.MUTED}))
     return row + 2
 
 
-def _cell_look(heading: Heading, row: Row, *, is_first: bool) -> dict[str, Any]:
-    look = {"bold": bool(row.sums or heading.sums), "bottom": 1, "left": int(is_first)}
+def _cell_style(heading: Heading, row: Row, *, is_first: bool) -> dict[str, Any]:
+    style = {"bold": bool(row.sums or heading.sums), "bottom": 1, "left": int(is_first)}
     shade = {"bg_color": theme.PANEL if row.sums else theme.MARKED}
     digits = {"num_format": f"#,##{0:.{heading.decimals or 0}f}"}
     return {
-        **look,
+        **style,
         **(shade if row.sums or row.is_marked else {}),
         **({"text_wrap": True} if heading.decimals is None else digits),
         "border_color": theme.RULE,
@@ -194,7 +196,7 @@ def _sum(cells: Sequence[tuple[int, int]]) -> str:
     return f"=SUM({','.join(xl_rowcol_to_cell(*cell) for cell in cells)})"
 
 
-def _look(book: Workbook, column: Column) -> Any:
+def _column_format(book: Workbook, column: Column) -> Any:
     if column.name == "local_time":
         return book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
     if column.kind is float:
@@ -213,9 +215,9 @@ def _write_table(book: Workbook, name: str, table: Table) -> None:
         columns[place] = [
             t and datetime.fromisoformat(t).replace(tzinfo=None) for t in columns[place]
         ]
-    looks = [_look(book, column) for column in table.columns]
+    styles = [_column_format(book, column) for column in table.columns]
     for row, values in enumerate(zip(*columns, strict=True), start=1):
-        _write_cells(sheet, row, values, looks)
+        _write_cells(sheet, row, values, styles)
     for index, column in enumerate(table.columns):
         sheet.set_column(index, index, max(len(column.name) + 4, 19 if column.kind is str else 10))
     sheet.freeze_panes(1, 0)

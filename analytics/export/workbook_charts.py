@@ -49,8 +49,8 @@ class NativeCharts:
             points = [
                 {"fill": {"color": ranking.colour(row, index)}} for row in range(len(series[1]))
             ]
-            look = {"fill": {"color": theme.series_colour(index)}, "points": points, "gap": 60}
-            native.add_series({"name": name, "categories": names, "values": values, **look})
+            style = {"fill": {"color": theme.series_colour(index)}, "points": points, "gap": 60}
+            native.add_series({"name": name, "categories": names, "values": values, **style})
         native.set_x_axis({"name": ranking.value_title, "major_gridlines": _RULES})
         native.set_y_axis({"reverse": True})
         return native
@@ -77,8 +77,8 @@ class NativeCharts:
             heights = np.full(len(xs), np.nan)
             heights[np.searchsorted(xs, series.x.round(6))] = series.y
             name, values = self._written(series.name, heights)
-            look = {"fill": {"color": plot.colour(index)}, "gap": 40}
-            native.add_series({"name": name, "categories": categories, "values": values, **look})
+            style = {"fill": {"color": plot.colour(index)}, "gap": 40}
+            native.add_series({"name": name, "categories": categories, "values": values, **style})
         return native, title
 
     def _steps(self, plot: Plot) -> tuple[Any, str]:

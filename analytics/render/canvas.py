@@ -79,8 +79,8 @@ class Canvas:
         return canvas
 
     def path(self, points: ArrayLike, colour: str, width: int = 2, *, closed: bool = False) -> None:
-        look = theme.bgr(colour), width, cv2.LINE_AA, _SUBPIXEL_BITS
-        cv2.polylines(self.picture, [self._fixed_point(points)], closed, *look)
+        pen = theme.bgr(colour), width, cv2.LINE_AA, _SUBPIXEL_BITS
+        cv2.polylines(self.picture, [self._fixed_point(points)], closed, *pen)
 
     def outlined_path(self, points: ArrayLike, colour: str, *, closed: bool = False) -> None:
         """Draw a path with a dark edge, so that it shows on any ground."""

@@ -68,10 +68,10 @@ class _Scale:
 
 
 def _text(
-    x: float, y: float, text: str, anchor: str = "center", colour: str = theme.MUTED, **look: bool
+    x: float, y: float, text: str, anchor: str = "center", colour: str = theme.MUTED, **font: bool
 ) -> String:
     """Text centred on `y`."""
-    style = {"fontName": pdf_font(**look), "fontSize": _TEXT_PT, "fillColor": HexColor(colour)}
+    style = {"fontName": pdf_font(**font), "fontSize": _TEXT_PT, "fillColor": HexColor(colour)}
     return String(
         x, y - 0.35 * _TEXT_PT, " ".join(text.split()), textAnchor=_ANCHORS[anchor], **style
     )
@@ -166,11 +166,11 @@ def _draw_bars(
 ) -> None:
     series = plot.series[index]
     offset, width = plot.bars(index)
-    look = _fill(plot.colour(index))
+    fill = _fill(plot.colour(index))
     for start, value, top in zip(series.x + offset, series.y, tops, strict=True):
         if value > 0:
             left, bottom = x(start), y(top - value)
-            drawing.add(Rect(left, bottom, x(start + width) - left, y(top) - bottom, **look))
+            drawing.add(Rect(left, bottom, x(start + width) - left, y(top) - bottom, **fill))
 
 
 def _draw_steps(drawing: Drawing, series: DataSeries, colour: str, x: _Scale, y: _Scale) -> None:
@@ -205,8 +205,8 @@ def _draw_ranking(ranking: BarChart, width: float) -> Drawing:
         drawing.add(_text(x.start - 5, top - count * bar_height / 2, name, "right", theme.INK))
         for index, values in enumerate(ranking.values.values()):
             if not math.isnan(value := values[row]):
-                bottom, look = top - (index + 1) * bar_height, _fill(ranking.colour(row, index))
-                drawing.add(Rect(x.start, bottom, x(value) - x.start, bar_height * 0.9, **look))
+                bottom, fill = top - (index + 1) * bar_height, _fill(ranking.colour(row, index))
+                drawing.add(Rect(x.start, bottom, x(value) - x.start, bar_height * 0.9, **fill))
                 middle = bottom + bar_height / 2
                 drawing.add(_text(x(value) + 3, middle, short_number(value), "left"))
     drawing.add(Line(x.start, 14, x.start, height - 2, **_stroke(theme.RULE)))

@@ -132,9 +132,9 @@ def _draw_time_axis(figure: go.Figure, axis: TimeAxis) -> None:
         tickcolor=theme.RULE,
     )
     hole = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}}
-    look = {"fillcolor": theme.UNSEEN, "opacity": 0.6, "name": "Not analysed", "layer": "below"}
+    style = {"fillcolor": theme.UNSEEN, "opacity": 0.6, "name": "Not analysed", "layer": "below"}
     figure.layout.shapes = [
-        {**hole, **look, "x0": start_s, "x1": end_s, "showlegend": index == 0}
+        {**hole, **style, "x0": start_s, "x1": end_s, "showlegend": index == 0}
         for index, (start_s, end_s) in enumerate(axis.shaded_s())
     ]
 

@@ -23,7 +23,7 @@ _OUT_OF_SIGHT_Y_M = -1.2  # under the shop's camera
 
 def people_cross(*, same_colours: bool = False) -> Simulation:
     east = _walker(0.5, _round_the_aisle(1.1, 7.5, 4.0))
-    west = _walker(0.5, _round_the_aisle(8.2, 0.4, 4.6), look=0 if same_colours else 1)
+    west = _walker(0.5, _round_the_aisle(8.2, 0.4, 4.6), outfit=0 if same_colours else 1)
     return shop(duration_s=17, actors=[east, west])
 
 
@@ -41,7 +41,7 @@ def turn_back() -> Simulation:
 
 def side_by_side() -> Simulation:
     pair = [
-        _walker(0.5, _round_the_aisle(0.4 + gap_m, 7.5 + gap_m, 4.6 - gap_m), look=n)
+        _walker(0.5, _round_the_aisle(0.4 + gap_m, 7.5 + gap_m, 4.6 - gap_m), outfit=n)
         for n, gap_m in enumerate((0, 0.65))
     ]
     return shop(duration_s=18, actors=pair)
@@ -54,7 +54,7 @@ def long_stand(stay_s: float = 600, *, rate_hz: float = 5, from_start: bool = Fa
     leaves_s = route.wait(stay_s).time_s
     actors = [person(walk_out(route).motion(), TOPS[0])]
     for n, time_s in enumerate(range(12, int(leaves_s) - 15, max(int(stay_s / 12), 12)), 1):
-        actors.append(_walker(time_s, _round_the_aisle(1.1, 8.0, 4.65), look=n))
+        actors.append(_walker(time_s, _round_the_aisle(1.1, 8.0, 4.65), outfit=n))
     return shop(duration_s=route.time_s + 8, rate_hz=rate_hz, actors=actors)
 
 
@@ -82,7 +82,7 @@ def child_with_adult() -> Simulation:
     paths_m = [
         _round_the_aisle(3.0 + aside_m, 7.5 + aside_m, 4.6 - aside_m) for aside_m in (0, 0.6)
     ]
-    adults = [_walker(time_s, paths_m[0], look) for look, time_s in enumerate((0.5, 11))]
+    adults = [_walker(time_s, paths_m[0], outfit) for outfit, time_s in enumerate((0.5, 11))]
     children = [
         person(Route(paths_m[1][0], time_s).go(*paths_m[1][1:]).motion(), TOPS[5], height_m=1.1)
         for time_s in (6, 11.3)
@@ -93,7 +93,7 @@ def child_with_adult() -> Simulation:
 def trolley() -> Simulation:
     """The second shopper pushes one."""
     path_m = _round_the_aisle(3.0, 7.5, 4.3)
-    pusher = _walker(7, path_m, look=1)
+    pusher = _walker(7, path_m, outfit=1)
     pushed = props.crate(pusher.motion.delayed(-0.8), (0.85, 0.5, 1.0), (150, 110, 70))
     return shop(duration_s=22, actors=[_walker(0.5, path_m), pusher, pushed])
 
@@ -104,7 +104,7 @@ def sliding_door() -> Simulation:
     for _ in range(3):
         route.wait(3).go((1.6, 7.2)).wait(1).go((2.6, 7.2))
     door = props.crate(route.wait(30).motion(), (1.0, 0.05, 2.1), (60, 90, 130))
-    walkers = [_walker(0.5 + 7 * n, _round_the_aisle(4.0, 7.5, 4.3), look=n) for n in range(2)]
+    walkers = [_walker(0.5 + 7 * n, _round_the_aisle(4.0, 7.5, 4.3), outfit=n) for n in range(2)]
     return shop(duration_s=22, actors=[*walkers, door])
 
 
@@ -133,7 +133,7 @@ def walkers_among_cars() -> Simulation:
         vehicle("car", passing("window", "westbound", 35, 3 + 4 * n), PAINTS[n + 2])
         for n in range(3)
     ]
-    walkers = [_walker(0, [(x_m, -4.6), (-x_m, -4.6)], look=n) for n, x_m in enumerate((-12, -9))]
+    walkers = [_walker(0, [(x_m, -4.6), (-x_m, -4.6)], outfit=n) for n, x_m in enumerate((-12, -9))]
     simulation = road("window", duration_s=15, rate_hz=15, actors=[*cars, *walkers])
     return replace(simulation, scene=replace(simulation.scene, calibration=()))
 
@@ -207,9 +207,9 @@ def _round_the_aisle(from_x_m: float, to_x_m: float, y_m: float) -> list[Point]:
     ]
 
 
-def _walker(time_s: float, path_m: list[Point], look: int = 0) -> Actor:
+def _walker(time_s: float, path_m: list[Point], outfit: int = 0) -> Actor:
     motion = Route(path_m[0], time_s).go(*path_m[1:]).motion()
-    return person(motion, TOPS[look % len(TOPS)], seed=look)
+    return person(motion, TOPS[outfit % len(TOPS)], seed=outfit)
 
 
 # Whatever happens at one moment happens at 5 s.

@@ -70,10 +70,12 @@ def person(
     random = np.random.default_rng(seed)
     chosen = [pick(random, colours) for colours in (TOPS, _TROUSERS, TOPS, _SKINS, _HAIRS)]
     height_m = height_m or random.uniform(1.58, 1.88)
-    looks = _Appearance(
+    appearance = _Appearance(
         top or chosen[0], trousers or chosen[1], chosen[2], chosen[3], chosen[4], height_m
     )
-    return Actor("person", (0.3, 0.5, height_m), motion, cache(lambda p: _body(looks, p)), _posture)
+    return Actor(
+        "person", (0.3, 0.5, height_m), motion, cache(lambda p: _body(appearance, p)), _posture
+    )
 
 
 def _posture(motion: Motion, time_s: float) -> int:
@@ -83,17 +85,17 @@ def _posture(motion: Motion, time_s: float) -> int:
     return _GAIT_POSTURES + _SWAY_POSTURES + round(_SWAY_POSTURES * sway)
 
 
-def _body(looks: _Appearance, posture: int) -> Mesh:
+def _body(appearance: _Appearance, posture: int) -> Mesh:
     walking = posture < _GAIT_POSTURES
     phase = math.tau * posture / _GAIT_POSTURES
     swing, lift = (math.sin(phase), math.cos(phase)) if walking else (0, 0)
     lean = 0 if walking else _SWAY_M * ((posture - _GAIT_POSTURES) / _SWAY_POSTURES - 1)
-    patches = _trunk(looks, lean)
+    patches = _trunk(appearance, lean)
     for side in -1, 1:
-        patches += _leg(looks, side, side * swing, max(side * lift, 0))
-        patches += _arm(looks, side, -side * swing, lean)
+        patches += _leg(appearance, side, side * swing, max(side * lift, 0))
+        patches += _arm(appearance, side, -side * swing, lean)
     mesh = Mesh.of(patches)
-    mesh.points_m[:] *= looks.height_m / _MODEL_HEIGHT_M
+    mesh.points_m[:] *= appearance.height_m / _MODEL_HEIGHT_M
     return mesh
 
 
@@ -112,33 +114,35 @@ def _limb(
     ]
 
 
-def _leg(looks: _Appearance, side: int, swing: float, lift: float) -> list[Patch]:
+def _leg(appearance: _Appearance, side: int, swing: float, lift: float) -> list[Patch]:
     y = 0.09 * side
     hip, knee = (0, y, 0.92), (0.18 * swing + 0.1 * lift, y, 0.5)
     ankle = (0.32 * swing, y, 0.07 + 0.08 * lift)
     sole = ring((ankle[0] + 0.04, y, ankle[2] - 0.07), (0.13, 0.05))
     return [
         rounded(sole, ring(ankle, (0.06, 0.05)), (34, 34, 36), -1),
-        *_limb(knee, (0.07, 0.065), ankle, (0.05, 0.05), looks.trousers, 0),
-        *_limb(hip, (0.1, 0.09), knee, (0.07, 0.065), looks.trousers, 1),
+        *_limb(knee, (0.07, 0.065), ankle, (0.05, 0.05), appearance.trousers, 0),
+        *_limb(hip, (0.1, 0.09), knee, (0.07, 0.065), appearance.trousers, 1),
     ]
 
 
-def _arm(looks: _Appearance, side: int, swing: float, lean: float) -> list[Patch]:
+def _arm(appearance: _Appearance, side: int, swing: float, lean: float) -> list[Patch]:
     shoulder, wrist = (0, 0.21 * side + lean, 1.43), (0.2 * swing + 0.03, 0.25 * side + lean, 0.9)
     hand = ring((wrist[0], wrist[1], 0.8), (0.03, 0.025))
     return [
-        rounded(ring(wrist, (0.04, 0.035)), hand, looks.skin, 2),
-        *_limb(shoulder, (0.06, 0.055), wrist, (0.045, 0.04), shade(looks.top, 0.92), 2),
+        rounded(ring(wrist, (0.04, 0.035)), hand, appearance.skin, 2),
+        *_limb(shoulder, (0.06, 0.055), wrist, (0.045, 0.04), shade(appearance.top, 0.92), 2),
     ]
 
 
-def _trunk(looks: _Appearance, lean: float) -> list[Patch]:
-    coat = _limb((0, lean / 2, 0.86), (0.125, 0.18), (0, lean, 1.46), (0.115, 0.2), looks.top, 2)
+def _trunk(appearance: _Appearance, lean: float) -> list[Patch]:
+    coat = _limb(
+        (0, lean / 2, 0.86), (0.125, 0.18), (0, lean, 1.46), (0.115, 0.2), appearance.top, 2
+    )
     prints = [
         Patch(
             ring((0.115 * side, lean + y, z), radii, (1, 2)),
-            looks.trim,
+            appearance.trim,
             np.array([side, 0, 0]),
             2,
             coat[0].anchor_m + np.array([0.05 * side, 0, 0.05]),
@@ -150,10 +154,10 @@ def _trunk(looks: _Appearance, lean: float) -> list[Patch]:
         )
     ]
     neck = rounded(
-        ring((0, lean, 1.46), (0.05, 0.05)), ring((0, lean, 1.56), (0.05, 0.05)), looks.skin, 3
+        ring((0, lean, 1.46), (0.05, 0.05)), ring((0, lean, 1.56), (0.05, 0.05)), appearance.skin, 3
     )
-    face = _ball((0.015, lean, 1.625), (0.085, 0.075, 0.11), looks.skin)
-    hair = _ball((-0.015, lean, 1.665), (0.09, 0.082, 0.085), looks.hair)
+    face = _ball((0.015, lean, 1.625), (0.085, 0.075, 0.11), appearance.skin)
+    hair = _ball((-0.015, lean, 1.665), (0.09, 0.082, 0.085), appearance.hair)
     return [*coat, *prints, neck, face, hair]
 
 

@@ -69,7 +69,7 @@ def empty_state(
 
 
 def choose_one(
-    label: str, choices: Mapping[Choice, str], key: str, default: Choice | None = None, **look: Any
+    label: str, choices: Mapping[Choice, str], key: str, default: Choice | None = None, **style: Any
 ) -> Choice:
     """A row of buttons, by default on the first. The choice is kept in the address."""
     chosen: Choice = st.segmented_control(
@@ -80,7 +80,7 @@ def choose_one(
         format_func=choices.__getitem__,
         key=key,
         bind="query-params",
-        **{"size": "large", **look},
+        **{"size": "large", **style},
     )
     return chosen
 

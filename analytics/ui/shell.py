@@ -1,4 +1,4 @@
-"""What is around every page: the look, the menu, the study's heading, and errors in plain words."""
+"""Around every page: the theme, the menu, the study's heading, and errors in plain words."""
 
 import os
 from contextlib import suppress
@@ -31,7 +31,7 @@ _COLOURS = {
 def show_app() -> None:
     chosen = st.navigation([navigation.page(name) for name in PAGES], position="top")
     entry = PAGES.get(chosen.url_path, GENERAL[0])
-    _apply_look(entry)
+    _apply_theme(entry)
     run_once("history")
     _offer_sign_out()
     try:
@@ -58,7 +58,7 @@ def show_failure(error: Exception) -> bool:
     return True
 
 
-def _apply_look(entry: PageEntry) -> None:
+def _apply_theme(entry: PageEntry) -> None:
     title = f"{entry.title} · Groundtrace"
     st.set_page_config(page_title=title, page_icon=str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large")

@@ -133,7 +133,7 @@ def test_short_files_are_read_together(workspace, filmed, tmp_path, monkeypatch)
 
 
 def test_a_worker_keeps_a_kept_scene_counting(workspace, filmed, tmp_path, monkeypatch):
-    monkeypatch.setattr(watching, "LOOK_EVERY_S", 0.2)
+    monkeypatch.setattr(watching, "POLL_EVERY_S", 0.2)
     (whole, files), folder = filmed, tmp_path / "recorder"
     folder.mkdir()
     workspace.save_scene("door", whole.scene(), whole.facts().size_px)

@@ -27,7 +27,7 @@ import sys, time
 from analytics.api import Workspace
 from analytics.api.cameras import watching
 from analytics.video import stream
-stream.FILE_S, watching.LOOK_EVERY_S = map(float, sys.argv[2:])
+stream.FILE_S, watching.POLL_EVERY_S = map(float, sys.argv[2:])
 with Workspace(sys.argv[1]).worker():
     time.sleep(3600)
 """
@@ -41,9 +41,9 @@ def video(traffic_run):
 
 
 @contextmanager
-def running_app(workspace, file_s, look_every_s):
+def running_app(workspace, file_s, poll_every_s):
     """It ends by being killed."""
-    command = [sys.executable, "-c", APP, workspace.database.file, str(file_s), str(look_every_s)]
+    command = [sys.executable, "-c", APP, workspace.database.file, str(file_s), str(poll_every_s)]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as app:
         try:
             yield
@@ -78,7 +78,7 @@ def recorded_s(camera):
 def test_a_stream_counts_as_its_file_and_an_outage_is_missing(
     workspace, video, traffic_run, camera, port
 ):
-    with running_app(workspace, file_s=6, look_every_s=3600):
+    with running_app(workspace, file_s=6, poll_every_s=3600):
         with playing(video, port):  # to its end, and again until the server is killed
             wait_for(lambda: is_recording(camera))
             wait_for(lambda: camera.facts().problem)
@@ -117,7 +117,7 @@ def test_a_killed_app_counts_no_time_twice_and_claims_none(workspace, video, cam
         for is_due in (lambda: camera.status().backlog_s, lambda: True):
             half_written = set(files_of(camera, "*.unfinished"))
             start_s = time.time()
-            with running_app(workspace, file_s=2, look_every_s=0.3):
+            with running_app(workspace, file_s=2, poll_every_s=0.3):
                 wait_for(lambda old=half_written: set(files_of(camera, "*.unfinished")) - old)
                 wait_for(is_due)
                 time.sleep(1)

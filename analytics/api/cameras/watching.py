@@ -25,8 +25,8 @@ from analytics.storage.locks import run_lock
 if TYPE_CHECKING:
     from analytics.api.workspace import Workspace
 
-LOOK_EVERY_S = 10.0
-_CHORES_EVERY_LOOKS = 30
+POLL_EVERY_S = 10.0
+_CHORES_EVERY_POLLS = 30
 # Longer than files may be apart and still be taken to follow on, so every outage is missing time.
 RECONNECT_AFTER_S = 3.0
 _STOP_WITHIN_S = 15.0
@@ -55,7 +55,7 @@ def do_chores(workspace: "Workspace") -> None:
 def watching(workspace: "Workspace") -> AbstractContextManager[None]:
     def watch(stop: threading.Event) -> None:
         _surviving(partial(_watch_if_free, workspace, stop))
-        stop.wait(LOOK_EVERY_S)
+        stop.wait(POLL_EVERY_S)
 
     return repeating(watch, _STOP_WITHIN_S)
 
@@ -75,17 +75,17 @@ def _watch_if_free(workspace: "Workspace", stop: threading.Event) -> None:
     recorders: _Recorders = {}
     with run_lock(workspace.database, RECORDER_LOCK) as is_owned:
         try:
-            for look in count() if is_owned else ():
-                _surviving(partial(_look, workspace, recorders))
-                if look % _CHORES_EVERY_LOOKS == 0:
+            for poll in count() if is_owned else ():
+                _surviving(partial(_poll, workspace, recorders))
+                if poll % _CHORES_EVERY_POLLS == 0:
                     _surviving(partial(do_chores, workspace))
-                if stop.wait(LOOK_EVERY_S):
+                if stop.wait(POLL_EVERY_S):
                     break
         finally:
             _stop(list(recorders.values()))
 
 
-def _look(workspace: "Workspace", recorders: _Recorders) -> None:
+def _poll(workspace: "Workspace", recorders: _Recorders) -> None:
     live = [camera for camera in workspace.cameras() if camera.source]
     streams = {
         (each.key, read_address(workspace.database, each)): each for each in live if each.stream

@@ -30,7 +30,7 @@ _LOG_USUAL, _LOG_SD = np.log([b.usual for b in _BUILDS]), np.array([b.log_sd for
 _LOG_PEAKS = np.log([build.share for build in _BUILDS] / _LOG_SD.prod(axis=1))
 SLIGHT = ("motorcycle", "bicycle", "person")
 _MOTOR = slice(CLASSES.index("car"), CLASSES.index("motorcycle"))
-_LEAST_VOTE, _LEAST_VOTE_PER_LOOK = 0.5, 0.1
+_LEAST_VOTE, _LEAST_VOTE_PER_SEARCH = 0.5, 0.1
 _MOST_SWAY = 2.0  # in log odds: how far size and pace may argue with the detector
 # Width over height of the usual object. A slimmer one is a walker, and a longer one is no rider.
 _NARROWEST_VEHICLE, _LONGEST_RIDER = 0.75, 1.3
@@ -41,7 +41,7 @@ def detected_class(tracklet: Tracklet, focal_px: float) -> str | None:
     """None if the detector saw too little of it to be believed."""
     scores = tracklet.evidence["score"].astype(float)
     votes = np.nan_to_num(scores) @ tracklet.evidence["chances"]
-    if votes.sum() < max(_LEAST_VOTE, _LEAST_VOTE_PER_LOOK * np.isfinite(scores).sum()):
+    if votes.sum() < max(_LEAST_VOTE, _LEAST_VOTE_PER_SEARCH * np.isfinite(scores).sum()):
         return None
     if votes[_MOTOR].sum() > votes.sum() / 2:
         return CLASSES[_MOTOR][int(votes[_MOTOR].argmax())]

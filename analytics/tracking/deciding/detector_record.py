@@ -13,9 +13,9 @@ from analytics.tracking.priors import Prior
 
 _CELLS = (4, 3, 12)  # across, down, and octaves of extent
 _TRAVELLER = 1.5  # extents
-_PRIOR_LOOKS = 8.0  # how many looks the wider record counts for, in a cell
+_PRIOR_SEARCHES = 8.0  # how many searches the wider record counts for, in a cell
 _RELIABLE = 0.5
-_FRESH_LOOK_S = 0.4  # whatever hid an object from one look hides it from those that follow sooner
+_FRESH_SEARCH_S = 0.4  # whatever hid an object from one search hides it from any that follow sooner
 _LEAST_EXPECTED_HITS, _FEWEST_OF_EXPECTED = 2.0, 0.3
 
 
@@ -23,7 +23,7 @@ class DetectorRecord:
     def __init__(self, picture: Size, prior: Prior) -> None:
         self._alike = prior.alike
         self._picture = picture
-        self._tally = np.zeros((2, *_CELLS))  # hits and looks
+        self._tally = np.zeros((2, *_CELLS))  # hits and searches
         self._rates = self._hit_rates()
 
     def add(self, tracklets: list[Tracklet]) -> None:
@@ -47,7 +47,7 @@ class DetectorRecord:
             return tracklet
         # One that is plainly alone needs no witness, so only its merged samples count against it.
         doubt = self._expected_hits(tracklet) * (tracklet.samples.flags & Flag.MERGED > 0)
-        doubt *= np.minimum(np.gradient(tracklet.samples.time_s) / _FRESH_LOOK_S, 1)
+        doubt *= np.minimum(np.gradient(tracklet.samples.time_s) / _FRESH_SEARCH_S, 1)
         first = hits[0] if doubt[: hits[0]].sum() > _LEAST_EXPECTED_HITS else 0
         last = hits[-1] if doubt[hits[-1] :].sum() > _LEAST_EXPECTED_HITS else len(tracklet)
         return tracklet[first : last + 1]
@@ -61,12 +61,12 @@ class DetectorRecord:
         )
 
     def _hit_rates(self) -> Floats:
-        """Each cell's hit rate, drawn towards that of all places where it has few looks."""
-        hits, looks = self._tally
-        rate = hits.sum() / (looks.sum() + _PRIOR_LOOKS)
+        """Each cell's hit rate, drawn towards that of all places where it has few searches."""
+        hits, searches = self._tally
+        rate = hits.sum() / (searches.sum() + _PRIOR_SEARCHES)
         for axes in ((0, 1), ()):
-            own_hits, own_looks = (each.sum(axes, keepdims=True) for each in (hits, looks))
-            rate = (own_hits + _PRIOR_LOOKS * rate) / (own_looks + _PRIOR_LOOKS)
+            own_hits, own_searches = (each.sum(axes, keepdims=True) for each in (hits, searches))
+            rate = (own_hits + _PRIOR_SEARCHES * rate) / (own_searches + _PRIOR_SEARCHES)
         return np.asarray(rate)
 
     def _cells(self, tracklet: Tracklet) -> tuple[Ints, ...]:

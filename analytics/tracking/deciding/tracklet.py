@@ -79,7 +79,7 @@ class Tracklet:
 
     @cached_property
     def hit_rate(self) -> float:
-        """The share of the detector's looks in which it saw the object."""
+        """The share of the detector's searches in which it saw the object."""
         scores = self.evidence["score"]
         return float(np.sum(self.evidence["chances"].any(axis=1)) / (np.isfinite(scores).sum() + 1))
 

@@ -92,15 +92,15 @@ class Locator:
         agreed = seen is not None and overlap(seen.box, fit) > _AGREEMENT
         in_mask = visible > _LEAST_VISIBLE and (crowded < _CROWDED or likeness > _LEAST_LIKENESS)
         # Appearance alone may be the floor's, so something else must say that there is an object.
-        by_looks = crowded < _BURIED and (
+        by_appearance = crowded < _BURIED and (
             (agreed or likeness > _SURE_LIKENESS)
             if track.is_recognised(frame.time_s)
             else agreed and visible > _LEAST_VISIBLE / 3
         )
-        if inside < 0.1 or not (in_mask or by_looks):
+        if inside < 0.1 or not (in_mask or by_appearance):
             track.state = State.COVERED if crowded > _CROWDED else State.HIDDEN
             return
-        doubt = _SILHOUETTE_SD / max(visible, 0.3 + 0.4 * by_looks) ** 1.5
+        doubt = _SILHOUETTE_SD / max(visible, 0.3 + 0.4 * by_appearance) ** 1.5
         track.motion.correct(sighting(fit, doubt, Source.BLOB))
         by_template = self.coloured and (crowded > _CLEAR or not in_mask)
         track.state, track.source = State.MERGED, Source.TEMPLATE if by_template else Source.BLOB

@@ -6,8 +6,8 @@ const KEY_NAMES = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: 
 
 /** A click leaves the focus where it is, or Space and Enter would press this button again. */
 export function keyed(key, words, onclick, attributes = {}) {
-  const look = { ...attributes, class: `keyed ${attributes.class ?? ""}` };
-  return html("button", { type: "button", "data-key": key.toLowerCase(), onclick, onmousedown: (event) => event.preventDefault(), ...look },
+  const keyed = { ...attributes, class: `keyed ${attributes.class ?? ""}` };
+  return html("button", { type: "button", "data-key": key.toLowerCase(), onclick, onmousedown: (event) => event.preventDefault(), ...keyed },
     html("kbd", {}, KEY_NAMES[key] ?? key), words);
 }
 

@@ -87,7 +87,7 @@ def _choose_details(kind: Kind | None) -> dict[str, Any]:
             "Tracker",
             list(_TRACKERS),
             format_func=_TRACKERS.__getitem__,
-            help="What follows an object by its looks, while others hide it or it stands still.",
+            help="Follows an object by its appearance, while others hide it or it stands still.",
         )
         detector = choose_detector()
     return {

@@ -97,7 +97,7 @@ def _show_pixel(run: Run, time_s: float, blur: bool) -> None:
 def _show_object(run: Run, time_s: float, blur: bool) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        note = f"Every tracker follows it for {FOLLOWED_S:.0f} seconds, by its looks alone."
+        note = f"Every tracker follows it for {FOLLOWED_S:.0f} seconds, by its appearance alone."
         _show_heading("Drag a box around an object", note)
         box_px = pick_on_picture(
             _frame(run, time_s, blur),
