@@ -12,7 +12,7 @@ from analytics.measures.selection import Selection
 from analytics.measures.statistics import ratio
 from analytics.measures.tables import X_PX, Y_PX, duration_text, table_of
 from analytics.model.arrays import Floats, Ints
-from analytics.model.events import HEAT_CELL, Heat
+from analytics.model.events import Heat
 from analytics.model.study import ReportOptions, Study
 from analytics.model.table import Column, Table
 
@@ -100,19 +100,28 @@ def finest_cells(selection: Selection) -> tuple[Ints, Floats]:
         & ((heat.minute + 1) * MINUTE_S > options.start_s)
         & (heat.minute * MINUTE_S < options.end_s)
     ]
-    records = np.frombuffer(b"".join(heat.cells), HEAT_CELL)
+    batches = (_time_by_cell(heat[rows], selection) for rows in heat.batches())
+    keys, totals = _summed(*map(np.concatenate, zip(*batches, strict=True)))
+    return keys.view(np.int16).reshape(-1, 2).astype(int)[totals > 0], totals[totals > 0]
+
+
+def _time_by_cell(heat: Heat, selection: Selection) -> tuple[Ints, Floats]:
+    """A cell's key is its column and row, side by side in one number."""
+    (records, counts), options = heat.unpacked(), selection.options
     seconds = records["seconds"].astype(float)
     if options.activity != "all":
         seconds *= records["standing"] == (options.activity == "standing")
     if not selection.whole_run:
-        counts = [len(packed) // HEAT_CELL.itemsize for packed in heat.cells]
         second = np.repeat(heat.minute * float(MINUTE_S), counts) + records["second"]
         period = options.start_s, options.end_s
         seconds *= np.clip(second + 1, *period) - np.clip(second, *period)
     keys = np.column_stack([records["column"], records["row"]]).view(np.int32).ravel()
+    return _summed(keys, seconds)
+
+
+def _summed(keys: Ints, seconds: Floats) -> tuple[Ints, Floats]:
     distinct = np.unique(keys)
-    totals = np.bincount(np.searchsorted(distinct, keys), seconds).astype(float)
-    return distinct.view(np.int16).reshape(-1, 2).astype(int)[totals > 0], totals[totals > 0]
+    return distinct, np.bincount(np.searchsorted(distinct, keys), seconds).astype(float)
 
 
 def heatmap(selection: Selection) -> Table:

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.model.arrays import Bools, Floats, Ints
+from analytics.model.arrays import Bools, Floats, Ints, Records
 
 Texts: TypeAlias = NDArray[np.str_]
 ByteStrings: TypeAlias = NDArray[np.object_]
@@ -177,6 +177,7 @@ class Travel(Rows):
 HEAT_CELL = np.dtype(
     [("column", "<i2"), ("row", "<i2"), ("second", "u1"), ("standing", "?"), ("seconds", "<f4")]
 )
+HEAT_BATCH_ROWS = 2_000
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,16 @@ class Heat(Rows):
     track_id: Ints
     minute: Ints  # from the first frame
     cells: ByteStrings  # the bytes of an array of HEAT_CELL
+
+    def batches(self) -> list[slice]:
+        """At least one. Unpacked all at once, a month's cells would take most of a gigabyte."""
+        firsts = range(0, max(len(self), 1), HEAT_BATCH_ROWS)
+        return [slice(first, first + HEAT_BATCH_ROWS) for first in firsts]
+
+    def unpacked(self) -> tuple[Records, Ints]:
+        """All the cells, and how many each row has."""
+        counts = np.fromiter(map(len, self.cells), int, len(self)) // HEAT_CELL.itemsize
+        return np.frombuffer(bytearray().join(self.cells), HEAT_CELL), counts
 
 
 @dataclass(frozen=True)

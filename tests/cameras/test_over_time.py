@@ -86,6 +86,18 @@ def walk(camera, *starts_s, duration_s=120):
     return study_of_paths(camera.scene(), paths, duration_s)
 
 
+@pytest.mark.parametrize("batch_rows", [1, 3, 100])
+def test_heat_is_whole_however_it_is_batched(workspace, tmp_path, monkeypatch, batch_rows):
+    monkeypatch.setattr("analytics.model.events.HEAT_BATCH_ROWS", batch_rows)
+    camera, _ = add_site(workspace, tmp_path, east=[GATE], west=[GATE])
+    for minutes in (0, 2):
+        add_part(camera, MONDAY + timedelta(minutes=minutes), walk(camera, 5, 50, 90))
+    heatmap = camera.period().report("heatmap")
+
+    # Six walks along one path, each with a second between its 20 points.
+    assert sorted(heatmap["seconds"]) == [3, 3, *[6] * 18]
+
+
 def test_cameras_on_one_plan_count_their_overlap_and_their_door_once(workspace, tmp_path):
     same, next_door = line("same", (0.6, 4), (0.8, -5.5)), line("next", (0, 5), (0, 9))
     for camera in add_site(workspace, tmp_path, east=[GATE], west=[same, next_door]):

@@ -20,7 +20,6 @@ from analytics.measures.series.floor import Floor, View
 from analytics.measures.statistics import ratio
 from analytics.model.arrays import Bools, Floats, Ints, Records
 from analytics.model.events import (
-    HEAT_CELL,
     Crossings,
     Ends,
     Heat,
@@ -83,7 +82,7 @@ class Stitcher:
             case Stays():
                 return _joined_stays(rows, windows)
             case Heat():
-                return self._heat(rows, windows)
+                return Heat.concatenate([self._heat(rows[b], windows[b]) for b in rows.batches()])
             case Ends():
                 outermost = np.where(rows.is_last, -rows.time_s, rows.time_s)
                 return _firsts(rows, (rows.track_id, rows.is_last), outermost)
@@ -165,8 +164,7 @@ class Stitcher:
         )
 
     def _heat(self, heat: Heat, windows: Windows) -> Heat:
-        cells = np.frombuffer(b"".join(heat.cells), HEAT_CELL).copy()
-        counts = np.fromiter(map(len, heat.cells), int, len(heat)) // HEAT_CELL.itemsize
+        cells, counts = heat.unpacked()
         minute_s = heat.minute * MINUTE_S + windows.shift_s
         time_s = np.repeat(minute_s + 0.5, counts) + cells["second"]
         is_kept = time_s >= np.repeat(windows.start_s, counts)
