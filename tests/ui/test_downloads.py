@@ -8,6 +8,8 @@ from analytics.ui import shared
 from analytics.ui.routes import downloads
 from tests.ui.harness import in_thread, open_tab
 
+FORMATS = "zip", "parquet", "sql", "csv", "mot", "pdf", "html", "xlsx"
+
 
 def answer_to(path, query, *, stays):
     """The status and the body, for a browser that waits for them or leaves at once."""
@@ -26,7 +28,7 @@ def answer_to(path, query, *, stays):
     return sent[0]["status"], b"".join(message["body"] for message in sent[1:])
 
 
-@pytest.mark.parametrize("wanted", ["clip", "export/zip", "export/parquet", "export/sql"])
+@pytest.mark.parametrize("wanted", ["clip", *(f"export/{name}" for name in FORMATS)])
 def test_a_download_is_made_only_while_somebody_waits(traffic_run, monkeypatch, capfd, wanted):
     monkeypatch.setattr(shared, "_workspace", traffic_run.workspace)
     asked = f"/api/runs/{traffic_run.id}/{wanted}", b"start_s=0&end_s=2"
