@@ -12,6 +12,7 @@ from analytics.export.layouts.road import PLAIN_WORDS
 from analytics.export.scenery import Scenery
 from analytics.measures.calibration.verdict import calibration_verdict
 from analytics.measures.gaps import UNSETTLED, file_warnings
+from analytics.measures.periods import DAY_S, HOUR_S
 from analytics.measures.reports import JUNCTION, LEFT_OUT, Places, in_appendix, reports_for
 from analytics.measures.selection import check_names
 from analytics.measures.summary import Summary, summarise
@@ -29,6 +30,7 @@ from analytics.render.charts import charts_for
 from analytics.render.traffic_charts import plain_charts
 
 _LONGEST_FACT = 400  # characters on the first page; longer notes are given in full later
+_LONGEST_WEEK_S = 7 * DAY_S + HOUR_S  # when the clocks go back
 _WITHHELD = "The figures are not sure enough to state. The verdict below says why."
 
 
@@ -146,10 +148,9 @@ def compose(
     caveats = [*summary.caveats, *summary.speed_caveats * has_speeds, *letterhead.caveats]
     if has_speeds and study.scene.kind == "traffic" and study.scene.is_calibrated:
         caveats.append("For planning and study, not for enforcement.")
-    is_count = kind == "speed-study" and not study.scene.is_calibrated
     facts = _facts(filtered, summary, has_speeds=has_speeds)
     return Document(
-        kind="Traffic count" if is_count else template.title,
+        kind=_title(filtered, kind),
         name=study.name,
         letterhead=letterhead,
         answer=" ".join(template.answer(filtered, known)) or _WITHHELD,
@@ -165,6 +166,14 @@ def compose(
         tables=_every_table(study, filtered.options) if is_workbook else [],
         warnings=summary.warnings,
     )
+
+
+def _title(filtered: FilteredStudy, kind: DocumentKind) -> str:
+    if kind == "speed-study" and not filtered.study.scene.is_calibrated:
+        return "Traffic count"
+    if kind == "shop-week" and filtered.end_s - filtered.start_s > _LONGEST_WEEK_S:
+        return "Shop study"
+    return TEMPLATES[kind].title
 
 
 def _titled_once(section: Section) -> Section:

@@ -37,10 +37,12 @@ class TimeAxis:
     def label(self, time_s: float, step_s: float = 1) -> str:
         """A moment, to no more detail than moments `step_s` apart need."""
         if clock := self.local_time(time_s + _ROUNDING_S):
-            day = f"{clock:%a %d}, " if self.end_s - self.start_s > _DAY_S else ""
+            days = (self.end_s - self.start_s) / _DAY_S
+            date = "%d %b %Y" if days > 365 else "%d %b"
             if step_s >= _DAY_S:
-                return f"{clock:%d %b}"
-            return day + clock.strftime("%H:%M" if step_s >= _MINUTE_S else "%H:%M:%S")
+                return clock.strftime(date)
+            day = f"%a {date}, " if days > 28 else "%a %d, " if days > 1 else ""
+            return clock.strftime(day + ("%H:%M" if step_s >= _MINUTE_S else "%H:%M:%S"))
         minutes, seconds = divmod(int(time_s + _ROUNDING_S), 60)
         if self.end_s < _HOUR_S:
             return f"{minutes}:{seconds:02}"

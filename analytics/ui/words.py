@@ -59,6 +59,7 @@ def moment(study: Study, time_s: float) -> str:
     if not (start and local and end):
         return clock(time_s)
     day = "%d %b " if start.date() != end.date() else ""
+    year = "%Y " if (end - start).days >= 365 else ""
     seconds = ":%S" if local.second or study.duration_s < _SHOW_SECONDS_BELOW_S else ""
     zone = " %Z" if start.utcoffset() != end.utcoffset() else ""  # the clocks changed
-    return local.strftime(f"{day}%H:%M{seconds}{zone}")
+    return local.strftime(f"{day}{year}%H:%M{seconds}{zone}")

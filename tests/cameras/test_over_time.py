@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 from analytics.api import InputError, ReportOptions, Workspace
 from analytics.api.cameras.watching import do_chores
+from analytics.api.exports import export_study
 from analytics.measures.reports import build_report, reports_for
 from analytics.model.edits import Relabel
 from analytics.model.opening_hours import OpeningHours
@@ -51,6 +52,16 @@ def test_a_week_against_the_one_before_with_its_tills(database_url, tmp_path):
         (written,) = site.write_weeks(datetime(2025, 4, 8, tzinfo=UTC))
         assert "33% more" in " ".join(PdfReader(written).pages[0].extract_text().split())
         assert site.write_weeks(datetime(2025, 4, 9, tzinfo=UTC)) == []
+
+
+@pytest.mark.parametrize(("last", "heading"), [(26, "A SHOP'S WEEK"), (27, "SHOP STUDY")])
+def test_only_a_week_is_headed_as_one(workspace, tmp_path, last, heading):
+    camera = workspace.add_camera("door", folder=tmp_path, scene=shop([GATE]), time_zone="London")
+    for day in (20, last):  # the clocks go back on the 26th
+        add_part(camera, MONDAY.replace(month=10, day=day), walk(camera, 5))
+    export_study(camera.period("2025-10-20", f"2025-10-{last}"), "pdf", tmp_path / "study.pdf")
+
+    assert heading in PdfReader(tmp_path / "study.pdf").pages[0].extract_text()
 
 
 def test_a_road_has_daily_totals_and_an_average_weekday(workspace, tmp_path):

@@ -92,6 +92,22 @@ def test_ticks_follow_the_clock_when_it_goes_back():
     assert list(axis.ticks().values()) == ["01:00", "02:00", "02:00", "03:00", "04:00"]
 
 
+@pytest.mark.parametrize(
+    ("days", "hour", "day"),
+    [
+        (1, "08:00", "05 Jan"),
+        (28, "Mon 05, 08:00", "05 Jan"),
+        (29, "Mon 05 Jan, 08:00", "05 Jan"),
+        (366, "Mon 05 Jan 2026, 08:00", "05 Jan 2026"),
+    ],
+)
+def test_a_label_says_enough_to_tell_its_day_from_the_others(days, hour, day):
+    study = speed_study(start_time=datetime(2026, 1, 5, 8))
+    axis = TimeAxis(0, days * 86_400, (), study.local_time)
+
+    assert (axis.label(0, 3600), axis.label(0, 86_400)) == (hour, day)
+
+
 def test_no_name_reaches_plotly_as_markup_and_every_chart_fits_a_page(charts):
     for chart in charts:
         figure = str(plotly_figure(chart).to_dict())

@@ -29,6 +29,11 @@ def test_time_choices_fall_on_the_clocks_round_times():
     assert labels[-1] == "15 May 07:07"
 
 
+def test_a_moment_names_its_year_where_the_date_comes_twice():
+    study = study_of(400 * 86_400, datetime(2025, 5, 14, 7, 7))
+    assert words.moment(study, 365 * 86_400) == "14 May 2026 07:07"
+
+
 def test_the_hour_that_repeats_in_autumn_can_be_chosen_either_time():
     study = study_of(4 * 3600, datetime(2025, 10, 26, 1, 0, tzinfo=ZoneInfo("Europe/Paris")))
     labels = [words.moment(study, time_s) for time_s in time_choices(study)]

@@ -41,7 +41,7 @@ def shop_headlines(
     for zone in selection.zones("queue"):
         figures = queues.queue_figures(selection, zone)
         served, abandoned = figures.get(queues.SERVED), figures.get(queues.ABANDONED)
-        outcome = "" if served is None else f": {served} served, {abandoned} left"
+        outcome = "" if served is None else f": {served:,} served, {abandoned:,} left"
         wait = headline(queues.MEDIAN_WAIT, figures[queues.MEDIAN_WAIT], zone.name + outcome)
         yield [wait], [zone]
     if not selection.study.is_combined:  # someone whom two cameras see is two tracks
@@ -51,7 +51,7 @@ def shop_headlines(
 def _at_the_door(selection: Selection) -> Iterator[Figure]:
     entries, exits = map(len, in_and_out(selection, doors(selection)))
     yield headline(
-        ENTRIES, entries, f"{counted_noun(exits, 'exit')}, difference {entries - exits:+}"
+        ENTRIES, entries, f"{counted_noun(exits, 'exit')}, difference {entries - exits:+,}"
     )
     if (passing_s := passers_by(selection)) is not None:
         rate = percent(entries, entries + len(passing_s))
