@@ -12,7 +12,6 @@ from analytics.export.layouts.road import PLAIN_WORDS
 from analytics.export.scenery import Scenery
 from analytics.measures.calibration.verdict import calibration_verdict
 from analytics.measures.gaps import UNSETTLED, file_warnings
-from analytics.measures.periods import DAY_S, HOUR_S
 from analytics.measures.reports import JUNCTION, LEFT_OUT, Places, in_appendix, reports_for
 from analytics.measures.selection import check_names
 from analytics.measures.summary import Summary, summarise
@@ -30,7 +29,6 @@ from analytics.render.charts import charts_for
 from analytics.render.traffic_charts import plain_charts
 
 _LONGEST_FACT = 400  # characters on the first page; longer notes are given in full later
-_LONGEST_WEEK_S = 7 * DAY_S + HOUR_S  # when the clocks go back
 _WITHHELD = "The figures are not sure enough to state. The verdict below says why."
 
 
@@ -171,7 +169,7 @@ def compose(
 def _title(filtered: FilteredStudy, kind: DocumentKind) -> str:
     if kind == "speed-study" and not filtered.study.scene.is_calibrated:
         return "Traffic count"
-    if kind == "shop-week" and filtered.end_s - filtered.start_s > _LONGEST_WEEK_S:
+    if kind == "shop-week" and filtered.is_over_a_week:
         return "Shop study"
     return TEMPLATES[kind].title
 

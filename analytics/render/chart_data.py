@@ -27,6 +27,7 @@ _MOST_SERIES = 4  # beyond this, each line gets a chart of its own
 _MOST_RANKED = 25
 _CURVE_POINTS = 400  # about one for each pixel across a chart
 _MOST_BARS = 100
+_LONGEST_WEEK_S = 7 * DAY_S + HOUR_S  # when the clocks go back
 _CLEAR_COLOURS = 6  # of the series; the rest are grey and yellow
 
 
@@ -38,6 +39,10 @@ class FilteredStudy:
         self.start_s, self.end_s = options.start_s, min(options.end_s, study.duration_s)
         self.selection = Selection(study, replace(options, by=()))
         self.layout = self.selection.layout
+
+    @property
+    def is_over_a_week(self) -> bool:
+        return self.end_s - self.start_s > _LONGEST_WEEK_S
 
     @cached_property
     def unfiltered(self) -> Selection:

@@ -11,8 +11,6 @@ from analytics.export.layouts.over_time import over_time, side_by_side
 from analytics.export.layouts.plain import as_it_is
 from analytics.render.chart_data import FilteredStudy, named_groups
 
-_WEEK_S = 7 * 86_400 + 3600  # up to this, the days are the weekdays
-
 
 def footfall(printing: Printing) -> Iterator[Grid]:
     columns = [
@@ -30,7 +28,7 @@ def footfall(printing: Printing) -> Iterator[Grid]:
             tally, headings=[*tally.headings, *totals], values=[*tally.values, None, None]
         )
     yield from over_time(printing, "Footfall", tally)
-    if printing.study.start_time and printing.end_s - printing.start_s > _WEEK_S:
+    if printing.study.start_time and printing.is_over_a_week:  # until then, days are weekdays
         hourly = FilteredStudy(printing.study, replace(printing.options, bin_minutes=None))
         keys = "line", "weekday", "entries", "exits", "entries_per_hour"
         yield as_it_is(printing, hourly.table("footfall", "weekday"), "Footfall by weekday", *keys)
