@@ -8,6 +8,7 @@ from analytics.ui import shared
 from analytics.ui.routes import downloads
 from tests.ui.harness import in_thread, open_tab
 
+# This run can give no GeoJSON or UTDF: it is not georeferenced, and is no junction.
 FORMATS = "zip", "parquet", "sql", "csv", "mot", "pdf", "html", "xlsx"
 
 
